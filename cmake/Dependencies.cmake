@@ -66,5 +66,26 @@ function(bloomline_require_command_line_libraries)
                             https://github.com/nlohmann/json.git v3.12.0)
 endfunction()
 
+# Sets BLOOMLINE_UTF8PROC to the name of utf8proc's target.
+function(bloomline_require_utf8proc)
+  if(NOT TARGET utf8proc AND NOT TARGET utf8proc::utf8proc)
+    # Debian installs no CMake package for it. A wheel must contain it, so it takes only an archive.
+    if(SKBUILD)
+      set(CMAKE_FIND_LIBRARY_SUFFIXES ${CMAKE_STATIC_LIBRARY_SUFFIX})
+    endif()
+    find_library(BLOOMLINE_UTF8PROC_LIBRARY utf8proc)
+    find_path(BLOOMLINE_UTF8PROC_DIR utf8proc.h)
+    if(BLOOMLINE_UTF8PROC_LIBRARY AND BLOOMLINE_UTF8PROC_DIR)
+      add_library(utf8proc UNKNOWN IMPORTED)
+      set_target_properties(utf8proc PROPERTIES IMPORTED_LOCATION ${BLOOMLINE_UTF8PROC_LIBRARY}
+                                                INTERFACE_INCLUDE_DIRECTORIES ${BLOOMLINE_UTF8PROC_DIR})
+    endif()
+    set(FETCHCONTENT_TRY_FIND_PACKAGE_MODE NEVER)
+    bloomline_require_package(utf8proc 2.8 utf8proc https://github.com/JuliaStrings/utf8proc.git
+                              v2.11.3 UTF8PROC_INSTALL=OFF)
+  endif()
+  set(BLOOMLINE_UTF8PROC $<IF:$<TARGET_EXISTS:utf8proc>,utf8proc,utf8proc::utf8proc> PARENT_SCOPE)
+endfunction()
+
 include(${CMAKE_CURRENT_LIST_DIR}/Highway.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/Hashes.cmake)

@@ -27,7 +27,7 @@ nanobind_add_module(
   src/module.cpp
   src/threads/synchronized.cpp)
 target_include_directories(bloomline-python PRIVATE src)
-target_link_libraries(bloomline-python PRIVATE bloomline::bloomline)
+target_link_libraries(bloomline-python PRIVATE bloomline::bloomline bloomline_normalization)
 # -O2 compiles the binding templates in two thirds of the time of -O3.
 target_compile_options(bloomline-python PRIVATE ${warning_options} $<$<CONFIG:Release>:-O2>)
 

@@ -41,19 +41,29 @@ bloomline_install_header_notice(xxhash ${BLOOMLINE_XXHASH_DIR}/xxhash.h)
 # nanobind contains this hash map.
 bloomline_install_header_notice(robin-map ${NB_DIR}/ext/robin_map/include/tsl/robin_map.h)
 
-file(GLOB nanobind_notices ${NB_DIR}/../nanobind-*.dist-info/licenses/*)
-install(FILES ${nanobind_notices} DESTINATION ${notice_directory}/nanobind)
+# Installs the licence files that match the given glob patterns.
+function(bloomline_install_notices name)
+  file(GLOB notices ${ARGN})
+  if(NOT notices)
+    message(WARNING "The licence of ${name} was not found. Add it to the wheel's licenses "
+                    "directory before you distribute the wheel.")
+  endif()
+  install(FILES ${notices} DESTINATION ${notice_directory}/${name})
+endfunction()
 
-FetchContent_GetProperties(hwy SOURCE_DIR highway_source)
-if(highway_source)
-  file(GLOB highway_notices ${highway_source}/LICENSE*)
-elseif(EXISTS /usr/share/doc/libhwy-dev/copyright)
-  set(highway_notices /usr/share/doc/libhwy-dev/copyright /usr/share/common-licenses/Apache-2.0)
-else()
-  file(GLOB highway_notices /usr/share/licenses/highway/*)
-endif()
-if(NOT highway_notices OR NOT nanobind_notices)
-  message(WARNING "The licence of Highway or nanobind was not found. Add it to the wheel's "
-                  "licenses directory before you distribute the wheel.")
-endif()
-install(FILES ${highway_notices} DESTINATION ${notice_directory}/highway)
+# Installs the licence of a library from its fetched source, or else from the system's package.
+# Further arguments are files that the notice of `debian_package` refers to.
+function(bloomline_install_library_notices name content_name debian_package)
+  FetchContent_GetProperties(${content_name} SOURCE_DIR source_directory)
+  if(source_directory)
+    bloomline_install_notices(${name} ${source_directory}/LICENSE*)
+  elseif(EXISTS /usr/share/doc/${debian_package}/copyright)
+    bloomline_install_notices(${name} /usr/share/doc/${debian_package}/copyright ${ARGN})
+  else()
+    bloomline_install_notices(${name} /usr/share/licenses/${name}/*)
+  endif()
+endfunction()
+
+bloomline_install_notices(nanobind ${NB_DIR}/../nanobind-*.dist-info/licenses/*)
+bloomline_install_library_notices(highway hwy libhwy-dev /usr/share/common-licenses/Apache-2.0)
+bloomline_install_library_notices(utf8proc utf8proc libutf8proc-dev)
