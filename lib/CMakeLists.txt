@@ -39,6 +39,7 @@ add_library(
   model/validation.cpp
   overflow/overflow_entries.cpp
   overflow/overflow_table.cpp)
+add_subdirectory(set)
 add_subdirectory(builder)
 add_subdirectory(index)
 add_subdirectory(scalable)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <initializer_list>
+#include <optional>
 
 #include "bloomline/arrow_abi.h"
 #include "bloomline/detail/column_data.hpp"
@@ -42,7 +43,7 @@ class Column {
   /// Reads any flat array of the Arrow C data interface, or a dictionary or run-end encoding of
   /// one, with its offsets and nulls. It does not release `schema` or `array`, and `array` must
   /// stay unreleased while the column is used. Throws `unsupported`, with the type's name, for
-  /// nested types and intervals.
+  /// nested types, intervals, and extension types other than `arrow.uuid` and `arrow.json`.
   [[nodiscard]] BLOOMLINE_API static Column from_arrow(const ArrowSchema& schema,
                                                        const ArrowArray& array);
 
@@ -139,11 +140,11 @@ class Column {
                                                           std::size_t first_row = 0);
 
   /// Returns the column with row i null where bit `bit_offset + i` of `bitmap` is clear, low bit
-  /// first, and with the null policy `nulls`. It replaces any earlier bitmap of the rows. The
-  /// pointer, view or index of a null row may hold anything. An empty `bitmap` means no nulls, as
-  /// in Arrow. Throws if it is too short.
+  /// first. It replaces any earlier bitmap of the rows, and the null policy only if `nulls` is
+  /// given. The pointer, view or index of a null row may hold anything. An empty `bitmap` means no
+  /// nulls, as in Arrow. Throws if it is too short.
   [[nodiscard]] BLOOMLINE_API Column with_validity(Bytes bitmap, std::size_t bit_offset = 0,
-                                                   Nulls nulls = Nulls::miss) const;
+                                                   std::optional<Nulls> nulls = {}) const;
 
   /// Returns the column with the null policy `nulls`. The default is `Nulls::miss`.
   [[nodiscard]] Column with_nulls(Nulls nulls) const noexcept {

@@ -20,19 +20,23 @@ class CountingFilterView : private detail::FilterReaderBase<detail::FilterData> 
   CountingFilterView(const CountingFilter& filter BLOOMLINE_LIFETIME_BOUND) noexcept;
 
   /// Views `bytes`, which are exactly what `serialize` wrote, and reads all of them to verify the
-  /// checksum. Throws `corrupt` if they are incomplete or damaged, and `unsupported` for another
-  /// kind of filter, or an unknown version or hash. A temporary container does not compile.
-  [[nodiscard]] static CountingFilterView open(Bytes bytes) {
-    return CountingFilterView(Factory::open(bytes, detail::Verification::all));
+  /// checksum. `applied` states the normalization that the caller applies to its keys. Throws
+  /// `corrupt` if the bytes are incomplete or corrupt, `unsupported` for another kind of filter or
+  /// an unknown version or hash, and `incompatible` if the writer applied another normalization. A
+  /// temporary container does not compile.
+  [[nodiscard]] static CountingFilterView open(Bytes bytes, KeyNormalization applied = {}) {
+    return CountingFilterView(Factory::open(bytes, detail::Verification::all, applied));
   }
-  static CountingFilterView open(detail::OwningTemporary auto&&) = delete;
+  static CountingFilterView open(detail::OwningTemporary auto&&, KeyNormalization = {}) = delete;
 
   /// Views `bytes` in constant time, for hosts with their own checksums. It verifies only the
   /// header and the length: damage in the blocks is not detected, and can cause false negatives.
-  [[nodiscard]] static CountingFilterView open_unverified(Bytes bytes) {
-    return CountingFilterView(Factory::open(bytes, detail::Verification::header));
+  [[nodiscard]] static CountingFilterView open_unverified(Bytes bytes,
+                                                          KeyNormalization applied = {}) {
+    return CountingFilterView(Factory::open(bytes, detail::Verification::header, applied));
   }
-  static CountingFilterView open_unverified(detail::OwningTemporary auto&&) = delete;
+  static CountingFilterView open_unverified(detail::OwningTemporary auto&&,
+                                            KeyNormalization = {}) = delete;
 
   /// Views what `blocks()` returned, for hosts with their own metadata. `options` must hold that
   /// filter's `k`, `seed` and `layout`. Throws if `k` is unset or `blocks` is not whole blocks.
@@ -173,11 +177,12 @@ class CountingFilter : private detail::FilterWriterBase<detail::FilterStorage> {
     return detail::compute_model_fpr(Kind::counting, shape, key_count);
   }
 
-  /// Copies the stored filter in `bytes` into `memory` (see `Options::memory`). Throws as
-  /// `View::open` does, before anything is allocated.
+  /// Copies the stored filter in `bytes` into `memory` (see `Options::memory`). `applied`
+  /// and the errors are those of `View::open`. It throws before anything is allocated.
   [[nodiscard]] static CountingFilter deserialize(Bytes bytes,
-                                                  std::pmr::memory_resource* memory = nullptr) {
-    return CountingFilter(View::open(bytes), memory);
+                                                  std::pmr::memory_resource* memory = nullptr,
+                                                  KeyNormalization applied = {}) {
+    return CountingFilter(View::open(bytes, applied), memory);
   }
 
   /// Copies the filter that `view` shows into `memory` (see `Options::memory`).
@@ -213,7 +218,8 @@ class CountingFilter : private detail::FilterWriterBase<detail::FilterStorage> {
     return detail::count_stuck_counters(data_);
   }
 
-  /// Returns the memory of the overflow table, which is not part of `size_bytes()`.
+  /// Returns the memory of the overflow table, which is not part of `size_bytes()`. It is at most
+  /// 650 bytes for each block that has had a counter at 15, plus 200 bytes.
   [[nodiscard]] std::size_t get_overflow_bytes() const noexcept {
     return detail::get_overflow_bytes(data_);
   }

@@ -17,8 +17,8 @@ class BLOOMLINE_EXCEPTION_API Error : public std::runtime_error {
   /// The category of an error, for callers that must act on it without parsing the message.
   enum class Code : std::uint8_t {
     invalid_argument,  ///< An argument is out of range, or an output span is too short.
-    incompatible,      ///< Two filters cannot be combined.
-    corrupt,           ///< Stored bytes are incomplete or damaged, or are not a filter.
+    incompatible,      ///< Two filters cannot be combined, or key normalizations differ.
+    corrupt,           ///< Stored bytes are incomplete or corrupt, or are not a filter.
     unsupported,       ///< An unknown version, kind, hash or type, or a target that cannot run.
     io,                ///< The caller's stream failed.
     truncated,         ///< A prefix ends inside the header. Retry with more bytes.

@@ -20,19 +20,21 @@ class FilterView : private detail::FilterReaderBase<detail::FilterData> {
   FilterView(const Filter& filter BLOOMLINE_LIFETIME_BOUND) noexcept;
 
   /// Views `bytes`, which are exactly what `serialize` wrote, and reads all of them to verify the
-  /// checksum. Throws `corrupt` if they are incomplete or damaged, and `unsupported` for another
-  /// kind of filter, or an unknown version or hash. A temporary container does not compile.
-  [[nodiscard]] static FilterView open(Bytes bytes) {
-    return FilterView(Factory::open(bytes, detail::Verification::all));
+  /// checksum. `applied` states the normalization that the caller applies to its keys. Throws
+  /// `corrupt` if the bytes are incomplete or corrupt, `unsupported` for another kind of filter or
+  /// an unknown version or hash, and `incompatible` if the writer applied another normalization. A
+  /// temporary container does not compile.
+  [[nodiscard]] static FilterView open(Bytes bytes, KeyNormalization applied = {}) {
+    return FilterView(Factory::open(bytes, detail::Verification::all, applied));
   }
-  static FilterView open(detail::OwningTemporary auto&&) = delete;
+  static FilterView open(detail::OwningTemporary auto&&, KeyNormalization = {}) = delete;
 
   /// Views `bytes` in constant time, for hosts with their own checksums. It verifies only the
   /// header and the length: damage in the blocks is not detected, and can cause false negatives.
-  [[nodiscard]] static FilterView open_unverified(Bytes bytes) {
-    return FilterView(Factory::open(bytes, detail::Verification::header));
+  [[nodiscard]] static FilterView open_unverified(Bytes bytes, KeyNormalization applied = {}) {
+    return FilterView(Factory::open(bytes, detail::Verification::header, applied));
   }
-  static FilterView open_unverified(detail::OwningTemporary auto&&) = delete;
+  static FilterView open_unverified(detail::OwningTemporary auto&&, KeyNormalization = {}) = delete;
 
   /// Views what `blocks()` returned, for hosts with their own metadata. `options` must hold that
   /// filter's `k`, `seed` and `layout`. Throws if `k` is unset or `blocks` is not whole blocks.
@@ -169,11 +171,11 @@ class Filter : private detail::FilterWriterBase<detail::FilterStorage> {
     return detail::compute_model_fpr(Kind::blocked, shape, key_count);
   }
 
-  /// Copies the stored filter in `bytes` into `memory` (see `Options::memory`). Throws as
-  /// `View::open` does, before anything is allocated.
-  [[nodiscard]] static Filter deserialize(Bytes bytes,
-                                          std::pmr::memory_resource* memory = nullptr) {
-    return Filter(View::open(bytes), memory);
+  /// Copies the stored filter in `bytes` into `memory` (see `Options::memory`). `applied`
+  /// and the errors are those of `View::open`. It throws before anything is allocated.
+  [[nodiscard]] static Filter deserialize(Bytes bytes, std::pmr::memory_resource* memory = nullptr,
+                                          KeyNormalization applied = {}) {
+    return Filter(View::open(bytes, applied), memory);
   }
 
   /// Copies the filter that `view` shows into `memory` (see `Options::memory`).
@@ -348,8 +350,9 @@ class Filter : private detail::FilterWriterBase<detail::FilterStorage> {
     return Base::get_sizing_target();
   }
 
-  /// Returns whether the FPR is above twice that of the sizing target, so that an engine can stop
-  /// using the filter. It reads at most 1,024 blocks. Without a sizing target it returns false.
+  /// Returns whether the FPR is above twice that of the sizing target, which means that the filter
+  /// should be rebuilt larger. It may still reject most absent keys: `estimate_fpr()` tells. It
+  /// reads at most 1,024 blocks. Without a sizing target it returns false, however full it is.
   [[nodiscard]] bool is_over_capacity() const noexcept { return Base::is_over_capacity(); }
 
   /// Returns whether this is one full block, as `pass_all()` is.

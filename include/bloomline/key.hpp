@@ -30,10 +30,11 @@ concept FloatKey = detail::OneOf<T, float, double>;
 template <class T>
 concept TextKey = std::convertible_to<const T&, std::string_view> && !std::is_null_pointer_v<T>;
 
-/// One key: an integer, a float, a string, or a contiguous range of `std::byte`.
+/// One key: an integer, a float, a string, or all the bytes of a contiguous range of `std::byte`
+/// or `uint8_t`.
 template <class T>
 concept Key = IntegerKey<T> || WideIntegerKey<T> || FloatKey<T> || TextKey<T> ||
-              detail::RangeOf<T, std::byte>;
+              detail::RangeOf<T, std::byte, unsigned char>;
 
 /// Many keys: a contiguous range of integers, floats, `std::string` or `std::string_view`.
 template <class R>
@@ -51,7 +52,7 @@ enum class TimeUnit : std::uint8_t {
   nanoseconds,   ///< Billionths of a second.
 };
 
-/// Returns the 64-bit key that stands for `key` in every filter but Parquet's, of any size and
+/// Returns the 64-bit hash of `key`, which serves every filter but Parquet's, of any size and
 /// seed: `check(hash(key))` equals `check(key)`. So a long key is read once, however many filters
 /// it meets. The value is the same on every CPU and in every release. It is unsuitable for hash
 /// tables: an integer is its own hash, and the filters do the mixing.
@@ -85,9 +86,11 @@ std::uint64_t hash(detail::MutableCharArray auto&&) = delete;
 /// The hash of a null in a key of several columns.
 inline constexpr std::uint64_t kNullHash = 0xb7e151628aed2a6b;
 
-/// Returns the hash of a key of several columns. `earlier` is the hash of the columns so far, and
-/// `next` that of the following one: `hash_combine(hash(first), hash(second))`, and so on.
-[[nodiscard]] BLOOMLINE_API std::uint64_t hash_combine(std::uint64_t earlier,
-                                                       std::uint64_t next) noexcept;
+/// Returns the hash of a key of several columns. Combine from the left: `accumulated_hash` is that
+/// of the columns so far, and `column_hash` that of one more column, as in
+/// `hash_combine(hash_combine(hash(a), hash(b)), hash(c))`. `column_hash` must not be a combined
+/// hash itself, because (a, (b, c)) would then equal (b, (a, c)).
+[[nodiscard]] BLOOMLINE_API std::uint64_t hash_combine(std::uint64_t accumulated_hash,
+                                                       std::uint64_t column_hash) noexcept;
 
 }  // namespace bloomline

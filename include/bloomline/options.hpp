@@ -9,10 +9,11 @@ namespace bloomline {
 
 /// The class of a filter. The values are those of the stored format.
 enum class Kind : std::uint8_t {
-  blocked = 1,   ///< `Filter`.
-  counting = 2,  ///< `CountingFilter`.
-  parquet = 3,   ///< `ParquetFilter`, which is stored in Parquet's format.
-  scalable = 4,  ///< `ScalableFilter`.
+  blocked = 1,    ///< `Filter`.
+  counting = 2,   ///< `CountingFilter`.
+  parquet = 3,    ///< `ParquetFilter`, which is stored in Parquet's format.
+  scalable = 4,   ///< `ScalableFilter`.
+  exact_set = 5,  ///< The state of the command's `dedup`, which only the command opens.
 };
 
 /// Where a key's bits lie inside its 64-byte block.
@@ -29,7 +30,8 @@ enum class KeyKind : std::uint8_t {
 };
 
 /// What the writer did to text keys before it added them. The library stores it and does not apply
-/// it: a reader must do the same to the keys that it checks. docs/format.md defines both steps.
+/// it: a reader must do the same to its keys, and state that when it opens the filter.
+/// docs/format.md defines both steps.
 struct KeyNormalization {
   bool ignore_case = false;  ///< The keys were case-folded.
   bool trim = false;         ///< Leading and trailing spaces were removed.

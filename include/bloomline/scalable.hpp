@@ -36,13 +36,14 @@ class ScalableFilter : private detail::FilterWriterBase<detail::ScalableData> {
   }
 
   /// Copies the stored filter in `bytes` into `memory` (see `Options::memory`). It grows as the
-  /// original would have, up to `max_bytes`, which is not stored. Throws `corrupt` if `bytes` are
-  /// incomplete or damaged, `unsupported` for another kind of filter or an unknown version, and
-  /// `limit_exceeded` if the stages are larger than `max_bytes`, before anything is allocated.
+  /// original would have, up to `max_bytes`, which is not stored. `applied` and the errors are
+  /// those of `FilterView::open`, and `limit_exceeded` if the stages are larger than `max_bytes`.
+  /// It throws before anything is allocated.
   [[nodiscard]] static ScalableFilter deserialize(Bytes bytes,
                                                   std::pmr::memory_resource* memory = nullptr,
-                                                  std::uint64_t max_bytes = kNoByteLimit) {
-    return ScalableFilter(detail::read_scalable(bytes, memory, max_bytes));
+                                                  std::uint64_t max_bytes = kNoByteLimit,
+                                                  KeyNormalization applied = {}) {
+    return ScalableFilter(detail::read_scalable(bytes, memory, max_bytes, applied));
   }
 
   /// Adds `key`, and grows if the last stage is full.

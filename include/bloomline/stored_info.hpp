@@ -8,12 +8,13 @@
 
 namespace bloomline {
 
-/// What the header of a stored `Filter`, `CountingFilter` or `ScalableFilter` says.
+/// What the header of a stored filter says.
 struct StoredInfo {
-  int format_version = 0;     ///< 1 or 2.
+  int format_version = 0;     ///< 1, 2 or 3.
   Kind kind = Kind::blocked;  ///< The class that reads it.
-  Shape shape;                ///< For `Kind::scalable`, the size of all stages, and a `k` of 0.
-  std::uint64_t seed = 0;     ///< `Options::seed`.
+  Shape
+      shape;  ///< For a scalable filter or an exact set, the size of all contents, and a `k` of 0.
+  std::uint64_t seed = 0;                       ///< `Options::seed`.
   KeyKind key_kind = KeyKind::unspecified;      ///< `Options::key_kind`.
   std::uint64_t serialized_size = 0;            ///< The length, with the header.
   KeyNormalization key_normalization{};         ///< `Options::key_normalization`.
@@ -24,7 +25,7 @@ struct StoredInfo {
 inline constexpr std::size_t kHeaderBytes = 64;
 
 /// Reads and verifies only the first `kHeaderBytes` of `prefix`, so that a host can learn how much
-/// more to fetch. Throws `truncated` if `prefix` is shorter, `corrupt` if it is damaged or is not a
+/// more to fetch. Throws `truncated` if `prefix` is shorter, `corrupt` if it is corrupt or is not a
 /// filter, and `unsupported` for an unknown version, kind or hash.
 [[nodiscard]] BLOOMLINE_API StoredInfo inspect(Bytes prefix);
 

@@ -1,2 +1,1 @@
-target_sources(bloomline PRIVATE builder.cpp hash_collector.cpp hash_log.cpp hash_set.cpp
-                                 hyperloglog.cpp)
+target_sources(bloomline PRIVATE builder.cpp hash_collector.cpp hash_log.cpp)

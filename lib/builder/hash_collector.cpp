@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/bits.hpp"
+#include "hash/mix.hpp"
 
 namespace bloomline::detail {
 namespace {
@@ -27,24 +28,24 @@ HashCollector::~HashCollector() {
 
 bool HashCollector::add(const HashSpan& hashes, std::uint64_t max_count) {
   HashSpan pending{hashes.data, hashes.count};
-  if (sketch_ == nullptr && set_.get_capacity() == 0) set_.reset(kMinSetCapacity);
+  if (sketch_ == nullptr && set_capacity_ == 0) reset_set(kMinSetCapacity);
   while (sketch_ == nullptr) {
-    pending = drop_front(pending, set_.insert(pending));
+    pending = drop_front(pending, insert_into_set(pending));
     if (pending.count == 0) return set_.get_entry_count() <= max_count;
     // The set is full, and the first pending hash is new.
     if (set_.get_entry_count() >= max_count) return false;
-    if (set_.get_capacity() < kMaxExactCount) {
+    if (set_capacity_ < kMaxExactCount) {
       double_set();
     } else {
       start_sketch();
     }
   }
 
-  sketch_->add(pending);
+  sketch_->add_hashes(pending.data, pending.count);
   if (estimate_count() > max_count) return false;
   while (pending.count != 0) {
-    if (set_.get_capacity() != 0) {
-      pending = drop_front(pending, set_.insert(pending));
+    if (set_capacity_ != 0) {
+      pending = drop_front(pending, insert_into_set(pending));
       if (pending.count != 0) move_set_to_log();
     } else {
       pending = drop_front(pending, append_to_log(pending));
@@ -52,6 +53,28 @@ bool HashCollector::add(const HashSpan& hashes, std::uint64_t max_count) {
     }
   }
   return true;
+}
+
+void HashCollector::reset_set(std::size_t capacity) {
+  set_ = {};
+  set_ = HashSet(capacity, memory_);
+  set_capacity_ = capacity;
+  // Each table has its own order. With a shared one, a merge would insert hashes sorted by bucket,
+  // which forms one long cluster and takes quadratic time.
+  set_salt_ = mix64(combine_hashes(reinterpret_cast<std::uintptr_t>(this), capacity));
+}
+
+std::size_t HashCollector::insert_into_set(const HashSpan& hashes) {
+  const auto get_position = [salt = set_salt_](std::uint64_t hash) {
+    return mix_fibonacci(hash ^ salt);
+  };
+  return visit_with_prefetch(
+      hashes, [&](std::uint64_t hash) { set_.prefetch(get_position(hash)); },
+      [&](std::size_t, std::uint64_t hash) {
+        if (set_.get_entry_count() == set_capacity_) return set_.contains(hash, get_position(hash));
+        set_.insert(hash, get_position(hash));
+        return true;
+      });
 }
 
 // The hashes move through the stack, so that the two tables are never allocated together.
@@ -62,13 +85,13 @@ bool HashCollector::add(const HashSpan& hashes, std::uint64_t max_count) {
     std::memcpy(&hashes[count], span.data, span.count * sizeof(std::uint64_t));
     count += span.count;
   });
-  set_.reset(2 * count);
-  set_.insert({hashes.data(), count});
+  reset_set(2 * count);
+  insert_into_set({hashes.data(), count});
 }
 
 void HashCollector::start_sketch() {
   sketch_ = make_allocator(memory_).new_object<HyperLogLog>(seed_);
-  set_.for_each_span([&](const HashSpan& span) { sketch_->add(span); });
+  set_.for_each_span([&](const HashSpan& span) { sketch_->add_hashes(span.data, span.count); });
 }
 
 std::size_t HashCollector::append_to_log(const HashSpan& hashes) {
@@ -83,12 +106,13 @@ std::size_t HashCollector::append_to_log(const HashSpan& hashes) {
 void HashCollector::move_set_to_log() {
   last_exact_count_ = set_.get_entry_count();
   set_.for_each_span([&](const HashSpan& span) { append_to_log(span); });
-  set_.clear();
+  set_ = {};
+  set_capacity_ = 0;
 }
 
 void HashCollector::move_log_to_set() {
-  set_.reset(log_.get_entry_count());
-  log_.for_each_span([&](const HashSpan& span) { set_.insert(span); });
+  reset_set(log_.get_entry_count());
+  log_.for_each_span([&](const HashSpan& span) { insert_into_set(span); });
   log_.clear();
 }
 
@@ -99,7 +123,7 @@ void HashCollector::for_each_span(HashVisitor visit) const {
 
 std::uint64_t HashCollector::estimate_count() const noexcept {
   if (sketch_ == nullptr) return set_.get_entry_count();
-  return std::max<std::uint64_t>(sketch_->get_estimate(), kMaxExactCount + 1);
+  return std::max<std::uint64_t>(sketch_->estimate_count(), kMaxExactCount + 1);
 }
 
 std::size_t HashCollector::get_entry_count() const noexcept {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/memory.hpp"
-#include "builder/hash_set.hpp"
-#include "builder/hyperloglog.hpp"
+#include "bloomline/detail/hyperloglog.hpp"
+#include "builder/hash_log.hpp"
 
 namespace bloomline::detail {
 
@@ -21,7 +21,7 @@ inline constexpr std::uint64_t kMaxBytesPerKey = 24;
 class HashCollector {
  public:
   explicit HashCollector(const Options& options) noexcept
-      : memory_(options.memory), seed_(options.seed), set_(memory_), log_(memory_) {}
+      : memory_(options.memory), seed_(options.seed), log_(memory_) {}
   HashCollector(const HashCollector&) = delete;
   HashCollector& operator=(const HashCollector&) = delete;
   ~HashCollector();
@@ -39,6 +39,9 @@ class HashCollector {
   [[nodiscard]] std::size_t get_memory_bytes() const noexcept;
 
  private:
+  void reset_set(std::size_t capacity);
+  // Stops before a new hash that does not fit, and returns how many it consumed.
+  std::size_t insert_into_set(const HashSpan& hashes);
   void double_set();
   void start_sketch();
   // Returns how many of `hashes` the limit on repeats admits.
@@ -49,6 +52,8 @@ class HashCollector {
   std::pmr::memory_resource* memory_;
   std::uint64_t seed_;
   HashSet set_;
+  std::size_t set_capacity_ = 0;
+  std::uint64_t set_salt_ = 0;
   HashLog log_;
   HyperLogLog* sketch_ = nullptr;     // Owned. Null up to kMaxExactCount distinct hashes.
   std::size_t last_exact_count_ = 0;  // When the set last moved to the log.

@@ -1,12 +1,9 @@
 // An append-only list of hashes, in segments, so that growth copies nothing.
 #pragma once
 
-#include "bloomline/detail/function_ref.hpp"
-#include "kernels/kernel_table.hpp"
+#include "set/hash_set.hpp"
 
 namespace bloomline::detail {
-
-using HashVisitor = FunctionRef<void(const HashSpan& hashes)>;
 
 class HashLog {
  public:

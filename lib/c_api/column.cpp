@@ -157,8 +157,8 @@ BLOOMLINE_API bloomline_status bloomline_hash_time(int64_t count, int32_t unit, 
                       [&] { return hash_time(count, to_time_unit(unit, "unit")); });
 }
 
-BLOOMLINE_API uint64_t bloomline_hash_combine(uint64_t earlier, uint64_t next) {
-  return hash_combine(earlier, next);
+BLOOMLINE_API uint64_t bloomline_hash_combine(uint64_t accumulated_hash, uint64_t column_hash) {
+  return hash_combine(accumulated_hash, column_hash);
 }
 
 BLOOMLINE_API bloomline_status bloomline_hash_batch(const bloomline_column* columns,

@@ -112,8 +112,9 @@ BLOOMLINE_API bloomline_status bloomline_for_fpr(uint64_t key_count, double fpr,
                                             validated.get_parquet_options());
       case Kind::scalable:
         return ScalableFilter::for_fpr(key_count, fpr, validated.options, validated.max_bytes);
+      default: break;
     }
-    std::unreachable();
+    throw_unsupported_kind(validated.c_kind);
   });
 }
 
@@ -129,7 +130,7 @@ BLOOMLINE_API bloomline_status bloomline_for_bits_per_key(uint64_t key_count, do
       case Kind::parquet:
         return ParquetColumnFilter::for_bits_per_key(validated.column_type, key_count, bits_per_key,
                                                      validated.get_parquet_options());
-      case Kind::scalable: break;
+      default: break;
     }
     throw_unsupported_kind(validated.c_kind);
   });
@@ -145,7 +146,7 @@ BLOOMLINE_API bloomline_status bloomline_with_bytes(uint64_t size_bytes,
       case Kind::parquet:
         return ParquetColumnFilter::with_bytes(validated.column_type, size_bytes,
                                                validated.get_parquet_options());
-      case Kind::scalable: break;
+      default: break;
     }
     throw_unsupported_kind(validated.c_kind);
   });
@@ -180,7 +181,7 @@ BLOOMLINE_API bloomline_status bloomline_shape_for_fpr(uint64_t key_count, doubl
       case Kind::parquet:
         return to_c_shape(
             ParquetSizing::shape_for_fpr(key_count, fpr, validated.get_parquet_options()));
-      case Kind::scalable: break;
+      default: break;
     }
     throw_unsupported_kind(validated.c_kind);
   });
@@ -194,7 +195,7 @@ BLOOMLINE_API bloomline_status bloomline_model_fpr(int32_t kind, bloomline_shape
       case Kind::blocked: return Filter::model_fpr(converted, key_count);
       case Kind::counting: return CountingFilter::model_fpr(converted, key_count);
       case Kind::parquet: return ParquetSizing::model_fpr(converted, key_count);
-      case Kind::scalable: break;
+      default: break;
     }
     throw_unsupported_kind(kind);
   });

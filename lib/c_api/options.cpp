@@ -33,12 +33,13 @@ constexpr auto kKindTraits = std::to_array<KindTraits>({
     {"BLOOMLINE_PARQUET_BYTES", Kind::parquet, ParquetPhysicalType::byte_array},
     {"BLOOMLINE_PARQUET_COLUMN", Kind::parquet},
     {"BLOOMLINE_SCALABLE", Kind::scalable},
+    {"BLOOMLINE_EXACT_SET", Kind::exact_set},
 });
-static_assert(kKindTraits.size() == BLOOMLINE_SCALABLE + 1);
+static_assert(kKindTraits.size() == BLOOMLINE_EXACT_SET + 1);
 
 const KindTraits& get_kind_traits(std::int32_t c_kind) {
   return kKindTraits[static_cast<std::size_t>(
-      require_in_range(c_kind, BLOOMLINE_BLOCKED, BLOOMLINE_SCALABLE, "kind"))];
+      require_in_range(c_kind, BLOOMLINE_BLOCKED, BLOOMLINE_EXACT_SET, "kind"))];
 }
 
 class CallbackResource final : public std::pmr::memory_resource {

@@ -15,6 +15,7 @@ std::int32_t get_stored_c_kind(Kind kind) {
     case Kind::counting: return BLOOMLINE_COUNTING;
     case Kind::parquet: return BLOOMLINE_PARQUET_COLUMN;
     case Kind::scalable: return BLOOMLINE_SCALABLE;
+    case Kind::exact_set: return BLOOMLINE_EXACT_SET;
   }
   std::unreachable();
 }
@@ -56,13 +57,16 @@ BLOOMLINE_API bloomline_status bloomline_deserialize(const void* bytes, size_t s
   return create_filter(__func__, options, out, [&](const ValidatedOptions& validated) -> AnyFilter {
     const Bytes stored = require_bytes(bytes, size, "bytes");
     std::pmr::memory_resource* const memory = validated.options.memory;
+    const KeyNormalization applied = validated.options.key_normalization;
     switch (validated.kind) {
-      case Kind::blocked: return Filter::deserialize(stored, memory);
-      case Kind::counting: return CountingFilter::deserialize(stored, memory);
+      case Kind::blocked: return Filter::deserialize(stored, memory, applied);
+      case Kind::counting: return CountingFilter::deserialize(stored, memory, applied);
       case Kind::parquet: return ParquetColumnFilter(open_parquet_view(validated, stored), memory);
-      case Kind::scalable: return ScalableFilter::deserialize(stored, memory, validated.max_bytes);
+      case Kind::scalable:
+        return ScalableFilter::deserialize(stored, memory, validated.max_bytes, applied);
+      default: break;
     }
-    std::unreachable();
+    throw_unsupported_kind(validated.c_kind);
   });
 }
 
@@ -71,11 +75,12 @@ BLOOMLINE_API bloomline_status bloomline_open(const void* bytes, size_t size,
                                               bloomline_filter** out) {
   return create_filter(__func__, options, out, [&](const ValidatedOptions& validated) -> AnyFilter {
     const Bytes stored = require_bytes(bytes, size, "bytes");
+    const KeyNormalization applied = validated.options.key_normalization;
     switch (validated.kind) {
-      case Kind::blocked: return FilterView::open(stored);
-      case Kind::counting: return CountingFilterView::open(stored);
+      case Kind::blocked: return FilterView::open(stored, applied);
+      case Kind::counting: return CountingFilterView::open(stored, applied);
       case Kind::parquet: return open_parquet_view(validated, stored);
-      case Kind::scalable: break;
+      default: break;
     }
     throw_unsupported_kind(validated.c_kind);
   });
@@ -86,11 +91,12 @@ BLOOMLINE_API bloomline_status bloomline_open_unverified(const void* bytes, size
                                                          bloomline_filter** out) {
   return create_filter(__func__, options, out, [&](const ValidatedOptions& validated) -> AnyFilter {
     const Bytes stored = require_bytes(bytes, size, "bytes");
+    const KeyNormalization applied = validated.options.key_normalization;
     switch (validated.kind) {
-      case Kind::blocked: return FilterView::open_unverified(stored);
-      case Kind::counting: return CountingFilterView::open_unverified(stored);
+      case Kind::blocked: return FilterView::open_unverified(stored, applied);
+      case Kind::counting: return CountingFilterView::open_unverified(stored, applied);
       case Kind::parquet: return open_parquet_view(validated, stored);
-      case Kind::scalable: break;
+      default: break;
     }
     throw_unsupported_kind(validated.c_kind);
   });
@@ -105,7 +111,7 @@ BLOOMLINE_API bloomline_status bloomline_over_blocks(const void* blocks, size_t 
       case Kind::blocked: return FilterView::over_blocks(bytes, validated.options);
       case Kind::counting: return CountingFilterView::over_blocks(bytes, validated.options);
       case Kind::parquet: return ParquetColumnFilterView::over_blocks(validated.column_type, bytes);
-      case Kind::scalable: break;
+      default: break;
     }
     throw_unsupported_kind(validated.c_kind);
   });

@@ -81,6 +81,10 @@ constexpr auto kUnsupportedTypes = std::to_array<FormatEntry<std::string_view>>(
     {"tin", "month-day-nanosecond interval"},
 });
 
+// The extension types whose keys are their storage. Another one may hold integers as bytes, periods
+// as ordinals, or true as any nonzero byte, and would then miss equal values.
+constexpr auto kStorageExtensions = std::to_array<std::string_view>({"arrow.uuid", "arrow.json"});
+
 template <class T, std::size_t kCount>
 std::optional<T> find_entry(const std::array<FormatEntry<T>, kCount>& table,
                             std::string_view format) {
@@ -182,12 +186,12 @@ class Node {
     if (schema->dictionary == nullptr && array->dictionary != nullptr) {
       throw_malformed("has a dictionary, but its schema has none");
     }
-    // The other canonical extensions of flat types are equal exactly when their storage is.
-    if (find_extension_name(schema->metadata) == "arrow.bool8") {
+    const std::string_view extension = find_extension_name(schema->metadata);
+    if (!extension.empty() && !std::ranges::contains(kStorageExtensions, extension)) {
       throw_error(Code::unsupported,
-                  "from_arrow: unsupported extension type arrow.bool8, in which every nonzero byte "
-                  "is the same value: cast {} to boolean",
-                  name);
+                  "from_arrow: unsupported extension type {}, whose values may differ from their "
+                  "storage: cast {} to a built-in type",
+                  extension, name);
     }
   }
 

@@ -127,13 +127,14 @@ Column Column::from_run_ends(const Column& run_ends, const Column& values, std::
   return Column(column);
 }
 
-Column Column::with_validity(Bytes bitmap, std::size_t bit_offset, Nulls nulls) const {
+Column Column::with_validity(Bytes bitmap, std::size_t bit_offset,
+                             std::optional<Nulls> nulls) const {
   detail::Validity validity;
   if (!bitmap.empty()) {
     require_bitmap_size("Column::with_validity", bitmap, bit_offset, data_.row_count);
     validity = {reinterpret_cast<const std::uint8_t*>(bitmap.data()), bit_offset};
   }
-  Column column = with_nulls(nulls);
+  Column column = nulls ? with_nulls(*nulls) : *this;
   (data_.encoding == RowEncoding::plain ? column.data_.values.validity
                                         : column.data_.row_validity) = validity;
   return column;

@@ -38,6 +38,13 @@ FilterStorage::FilterStorage(const FilterData& source, std::pmr::memory_resource
   allocated_block_count_ = capacity;
   if (source.blocks == nullptr) return;
   std::memcpy(blocks, source.blocks, get_size_bytes());
+  // A table's entries come in the order of its slots. In a smaller table they would form one
+  // cluster, and take quadratic time.
+  if (source.owner != nullptr && source.owner->overflow != nullptr) {
+    auto allocator = make_allocator(memory);
+    overflow = allocator.new_object<CounterOverflow>(allocator.resource(),
+                                                     source.owner->overflow->get_slots().size());
+  }
   for_each_overflow_entry(source, [this](const OverflowEntry& entry) {
     set_exact_count_or_throw(*this, entry.counter_index, static_cast<std::uint32_t>(entry.count));
   });

@@ -1,5 +1,7 @@
 #include "format/header.hpp"
 
+#include <algorithm>
+
 #include "base/bits.hpp"
 #include "base/block_traits.hpp"
 #include "base/errors.hpp"
@@ -17,23 +19,47 @@ std::uint64_t compute_header_checksum(const FileHeader& header) {
   return xxh3(&header, offsetof(FileHeader, header_checksum));
 }
 
-// Returns null for a kind that this format does not store.
+struct StoredKind {
+  Kind kind;
+  const char* name;
+  std::uint16_t min_version;
+  std::uint16_t max_version;
+};
+
+constexpr auto kStoredKinds = std::to_array<StoredKind>({
+    {Kind::blocked, "Filter", 1, 2},
+    {Kind::counting, "CountingFilter", 1, 2},
+    {Kind::scalable, "ScalableFilter", 2, 2},
+    {Kind::exact_set, "dedup state", 3, 3},
+});
+
 const char* get_class_name(Kind kind) {
-  switch (kind) {
-    case Kind::blocked: return "Filter";
-    case Kind::counting: return "CountingFilter";
-    case Kind::scalable: return "ScalableFilter";
-    case Kind::parquet: break;
-  }
-  return nullptr;
+  return std::ranges::find(kStoredKinds, kind, &StoredKind::kind)->name;
+}
+
+bool has_sizing_target_bits(const FileHeader& header) {
+  return header.sizing_target.key_count != 0 ||
+         std::bit_cast<std::uint64_t>(header.sizing_target.fpr) != 0;
 }
 
 void validate_version_1_fields(const FileHeader& header) {
-  const auto target_words = std::bit_cast<std::array<std::uint64_t, 2>>(header.sizing_target);
   if (header.layout != Layout::cache_line || header.normalization_flags != 0 ||
-      (target_words[0] | target_words[1]) != 0) {
+      has_sizing_target_bits(header)) {
     throw_error(Code::unsupported,
                 "unknown header: reserved bytes of format version 1 are set: expected zeros");
+  }
+}
+
+void validate_exact_set_fields(const FileHeader& header) {
+  if (header.k != 0 || header.layout != Layout::cache_line || has_sizing_target_bits(header)) {
+    throw_error(Code::unsupported,
+                "unknown header: reserved bytes of a dedup state are set: expected zeros");
+  }
+  constexpr std::uint64_t kMaxEntryCount = std::uint64_t{1} << 60;
+  if (header.get_wide_count() > kMaxEntryCount) {
+    throw_error(Code::corrupt,
+                "corrupt dedup state: the header states {} entries: expected 0 to {}",
+                header.get_wide_count(), kMaxEntryCount);
   }
 }
 
@@ -44,6 +70,9 @@ void validate_layout_fields(const FileHeader& header) {
     throw_error(Code::unsupported, "unknown layout {} with k = {} for a {}",
                 std::to_underlying(header.layout), header.k, get_class_name(header.kind));
   }
+}
+
+void validate_key_fields(const FileHeader& header) {
   if (header.key_kind > KeyKind::numbers) {
     throw_error(Code::unsupported, "unknown key kind {}: expected 0, 1 or 2",
                 std::to_underlying(header.key_kind));
@@ -56,11 +85,10 @@ void validate_layout_fields(const FileHeader& header) {
 
 void validate_size_fields(const FileHeader& header) {
   constexpr std::uint64_t kMaxBlockCount = kMaxBytes / kBlockBytes;
-  // In version 1 the block count has 64 bits.
   const std::uint64_t block_count =
-      header.block_count + (header.version == 1 ? std::uint64_t{header.entry_count} << 32 : 0);
+      header.version == 1 ? header.get_wide_count() : header.block_count;
   if (block_count == 0 || block_count > kMaxBlockCount) {
-    throw_error(Code::corrupt, "damaged filter: the header states {} blocks: expected 1 to {}",
+    throw_error(Code::corrupt, "corrupt filter: the header states {} blocks: expected 1 to {}",
                 block_count, kMaxBlockCount);
   }
   const bool is_scalable = header.kind == Kind::scalable;
@@ -70,22 +98,21 @@ void validate_size_fields(const FileHeader& header) {
                                             ? block_count * kCountersPerBlock
                                             : 0;
   if (header.entry_count < min_entry_count || header.entry_count > max_entry_count) {
-    throw_error(Code::corrupt, "damaged filter: the header states {} {}: expected {} to {}",
+    throw_error(Code::corrupt, "corrupt filter: the header states {} {}: expected {} to {}",
                 header.entry_count, is_scalable ? "stages" : "overflow entries", min_entry_count,
                 max_entry_count);
   }
   const auto [key_count, fpr] = header.sizing_target;
-  const bool has_no_target = key_count == 0 && std::bit_cast<std::uint64_t>(fpr) == 0;
   const bool has_valid_fpr = fpr > 0 && fpr <= 1;
-  if (!has_valid_fpr && (is_scalable || !has_no_target)) {
+  if (!has_valid_fpr && (is_scalable || has_sizing_target_bits(header))) {
     throw_error(Code::corrupt,
-                "damaged filter: the sizing target has {} keys and an FPR of {}: expected an FPR "
+                "corrupt filter: the sizing target has {} keys and an FPR of {}: expected an FPR "
                 "in (0, 1]",
                 key_count, fpr);
   }
 }
 
-// A later version may move the checksum, so an unknown version is reported before damage is.
+// A later version may move the checksum, so an unknown version is reported before corruption is.
 FileHeader parse_header(Bytes bytes, Code short_input_code) {
   const FileHeader expected;
   const std::size_t magic_size = std::min(bytes.size(), expected.magic.size());
@@ -98,12 +125,14 @@ FileHeader parse_header(Bytes bytes, Code short_input_code) {
                 bytes.size(), kHeaderBytes);
   }
   const auto header = load_unaligned<FileHeader>(bytes.data());
-  if (header.version == 0 || header.version > kFormatVersion) {
+  if (header.version == 0 || header.version > kLatestFormatVersion) {
     throw_error(Code::unsupported, "unknown format version {}: expected 1 to {}", header.version,
-                kFormatVersion);
+                kLatestFormatVersion);
   }
-  if (get_class_name(header.kind) == nullptr ||
-      (header.version == 1 && header.kind == Kind::scalable)) {
+  if (std::ranges::none_of(kStoredKinds, [&](const StoredKind& stored) {
+        return stored.kind == header.kind && header.version >= stored.min_version &&
+               header.version <= stored.max_version;
+      })) {
     throw_error(Code::unsupported, "unknown filter kind {} in format version {}",
                 std::to_underlying(header.kind), header.version);
   }
@@ -111,25 +140,33 @@ FileHeader parse_header(Bytes bytes, Code short_input_code) {
     throw_error(Code::unsupported, "unknown hash {}: expected {}", header.hash, expected.hash);
   }
   if (header.header_checksum != compute_header_checksum(header)) {
-    throw_error(Code::corrupt, "damaged filter: the header does not match its checksum");
+    throw_error(Code::corrupt, "corrupt filter: the header does not match its checksum");
   }
   if (header.version == 1) validate_version_1_fields(header);
-  validate_layout_fields(header);
-  validate_size_fields(header);
+  validate_key_fields(header);
+  if (header.kind == Kind::exact_set) {
+    validate_exact_set_fields(header);
+  } else {
+    validate_layout_fields(header);
+    validate_size_fields(header);
+  }
   return header;
 }
 
 }  // namespace
 
+std::uint8_t to_normalization_flags(KeyNormalization normalization) noexcept {
+  return static_cast<std::uint8_t>((normalization.ignore_case ? kIgnoreCaseFlag : 0) |
+                                   (normalization.trim ? kTrimFlag : 0));
+}
+
 FileHeader make_header(const FilterData& filter) noexcept {
   const BlockTraits& traits = get_traits(filter.format);
-  const auto [ignore_case, trim] = filter.key_normalization;
   return {.kind = traits.kind,
           .k = filter.k,
           .key_kind = filter.key_kind,
           .layout = traits.layout,
-          .normalization_flags = static_cast<std::uint8_t>((ignore_case ? kIgnoreCaseFlag : 0) |
-                                                           (trim ? kTrimFlag : 0)),
+          .normalization_flags = to_normalization_flags(filter.key_normalization),
           .seed = filter.seed,
           .block_count = filter.block_count,
           .sizing_target = filter.sizing_target};
@@ -140,24 +177,36 @@ Bytes seal_header(FileHeader& header) noexcept {
   return {&header, sizeof header};
 }
 
-FileHeader read_header(Bytes bytes, Kind expected_kind) {
+FileHeader read_header(Bytes bytes, Kind expected_kind, std::uint64_t serialized_size) {
   const FileHeader header = parse_header(bytes, Code::corrupt);
   if (header.kind != expected_kind) {
     throw_error(Code::unsupported, "wrong kind of filter: the bytes hold a {}: expected a {}",
                 get_class_name(header.kind), get_class_name(expected_kind));
   }
-  if (const std::uint64_t size = to_stored_info(header).serialized_size; bytes.size() != size) {
+  if (const std::uint64_t size = to_stored_info(header).serialized_size; serialized_size != size) {
     throw_error(Code::corrupt, "{}: bytes.size() is {}, but the header states {} bytes",
-                bytes.size() < size ? "truncated filter" : "trailing bytes after the filter",
-                bytes.size(), size);
+                serialized_size < size ? "truncated filter" : "trailing bytes after the filter",
+                serialized_size, size);
   }
   return header;
 }
 
+void require_normalization(KeyNormalization stored, KeyNormalization applied) {
+  if (stored == applied) return;
+  throw_error(Code::incompatible,
+              "the filter's keys were normalized with ignore_case = {} and trim = {}, but the "
+              "caller states ignore_case = {} and trim = {}: apply the filter's key normalization "
+              "to every key, and state it in this call",
+              stored.ignore_case, stored.trim, applied.ignore_case, applied.trim);
+}
+
 StoredInfo to_stored_info(const FileHeader& header) noexcept {
-  const std::uint64_t size_bytes = std::uint64_t{header.block_count} * kBlockBytes;
-  const std::uint64_t entry_bytes =
-      header.kind == Kind::scalable ? kHeaderBytes : sizeof(OverflowEntry);
+  const bool is_set = header.kind == Kind::exact_set;
+  const std::uint64_t size_bytes = is_set ? header.get_wide_count() * sizeof(std::uint64_t)
+                                          : std::uint64_t{header.block_count} * kBlockBytes;
+  const std::uint64_t entry_bytes = is_set                          ? 0
+                                    : header.kind == Kind::scalable ? kHeaderBytes
+                                                                    : sizeof(OverflowEntry);
   return {.format_version = header.version,
           .kind = header.kind,
           .shape = {size_bytes, header.k, header.layout},

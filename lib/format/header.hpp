@@ -8,12 +8,13 @@
 
 namespace bloomline::detail {
 
-inline constexpr std::uint16_t kFormatVersion = 2;
+inline constexpr std::uint16_t kLatestFormatVersion = 3;
 inline constexpr std::uint32_t kMaxStageCount = 64;
 
 struct FileHeader {
   std::array<char, 8> magic = {'\x89', 'B', 'L', 'O', 'O', 'M', '\r', '\n'};
-  std::uint16_t version = kFormatVersion;
+  std::uint16_t version =
+      2;  // Each kind is written in the oldest version that holds all its fields.
   Kind kind = Kind::blocked;
   std::uint8_t hash = 1;
   std::uint8_t k = 0;
@@ -26,8 +27,19 @@ struct FileHeader {
   SizingTarget sizing_target{};
   std::uint64_t content_checksum = 0;  // For a ScalableFilter, the keys in its last stage.
   std::uint64_t header_checksum = 0;
+
+  // Both counts as one number: the blocks in version 1, and the entries of an exact set.
+  [[nodiscard]] std::uint64_t get_wide_count() const noexcept {
+    return block_count | std::uint64_t{entry_count} << 32;
+  }
+  void set_wide_count(std::uint64_t count) noexcept {
+    block_count = static_cast<std::uint32_t>(count);
+    entry_count = static_cast<std::uint32_t>(count >> 32);
+  }
 };
 static_assert(sizeof(FileHeader) == kHeaderBytes);
+
+std::uint8_t to_normalization_flags(KeyNormalization normalization) noexcept;
 
 // Returns the header of `filter`, without entry_count and the checksums.
 FileHeader make_header(const FilterData& filter) noexcept;
@@ -36,8 +48,11 @@ FileHeader make_header(const FilterData& filter) noexcept;
 Bytes seal_header(FileHeader& header) noexcept;
 
 // Verifies every field of the header at the start of `bytes`, that it is of kind `expected_kind`,
-// and that `bytes` has exactly the length that it states. Throws `corrupt` or `unsupported`.
-FileHeader read_header(Bytes bytes, Kind expected_kind);
+// and that it states the length `serialized_size`. Throws `corrupt` or `unsupported`.
+FileHeader read_header(Bytes bytes, Kind expected_kind, std::uint64_t serialized_size);
+
+// Throws `incompatible` unless the reader applies the normalization that the writer applied.
+void require_normalization(KeyNormalization stored, KeyNormalization applied);
 
 StoredInfo to_stored_info(const FileHeader& header) noexcept;
 

@@ -32,8 +32,9 @@ std::pmr::vector<OverflowEntry> copy_sorted_entries(const FilterData& filter) {
 
 }  // namespace
 
-FilterData open_stored(FilterFamily family, Bytes bytes, Verification verification) {
-  const FileHeader header = read_header(bytes, family.kind);
+FilterData open_stored(FilterFamily family, Bytes bytes, Verification verification,
+                       KeyNormalization applied) {
+  const FileHeader header = read_header(bytes, family.kind, bytes.size());
   const StoredInfo info = to_stored_info(header);
   FilterData filter = view_blocks(family, bytes.subspan(kHeaderBytes, info.shape.size_bytes),
                                   {.seed = info.seed,
@@ -43,13 +44,17 @@ FilterData open_stored(FilterFamily family, Bytes bytes, Verification verificati
                                    .layout = info.shape.layout});
   filter.sizing_target = header.sizing_target;
   filter.stored_overflow_count = header.entry_count;
+  // No normalization can change the results of a filter that passes every key.
+  if (applied != filter.key_normalization && !is_pass_all(filter)) {
+    require_normalization(filter.key_normalization, applied);
+  }
   if (verification == Verification::header) return filter;
 
   std::uint64_t checksum = compute_blocks_checksum(filter);
   for_each_overflow_entry(
       filter, [&](const OverflowEntry& entry) { checksum = extend_checksum(checksum, entry); });
   if (checksum != header.content_checksum) {
-    throw_error(Code::corrupt, "damaged filter: the blocks do not match their checksum");
+    throw_error(Code::corrupt, "corrupt filter: the blocks do not match their checksum");
   }
   validate_stored_entries(filter);
   return filter;

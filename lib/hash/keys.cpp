@@ -23,8 +23,8 @@ std::uint64_t hash_time(std::int64_t count, TimeUnit unit) noexcept {
          detail::get_nanoseconds_per_unit(std::min(unit, TimeUnit::nanoseconds));
 }
 
-std::uint64_t hash_combine(std::uint64_t earlier, std::uint64_t next) noexcept {
-  return detail::combine_hashes(earlier, next);
+std::uint64_t hash_combine(std::uint64_t accumulated_hash, std::uint64_t column_hash) noexcept {
+  return detail::combine_hashes(accumulated_hash, column_hash);
 }
 
 }  // namespace bloomline

@@ -28,7 +28,10 @@ class CounterOverflow {
     OverflowBlock* block = nullptr;  // Owned. Null in an empty slot.
   };
 
-  explicit CounterOverflow(std::pmr::memory_resource* memory) : slots_(kMinSlotCount, memory) {}
+  // `slot_count` is a power of two.
+  explicit CounterOverflow(std::pmr::memory_resource* memory,
+                           std::size_t slot_count = kMinSlotCount)
+      : slots_(slot_count, memory) {}
   CounterOverflow(const CounterOverflow&) = delete;
   CounterOverflow& operator=(const CounterOverflow&) = delete;
   ~CounterOverflow();

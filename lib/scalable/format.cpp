@@ -34,15 +34,17 @@ FilterData open_stage(const StoredInfo& outer, std::size_t index, Bytes& bytes) 
 
   const Bytes stage_bytes(bytes.data(), info.serialized_size);
   bytes = Bytes(bytes.data() + stage_bytes.size(), bytes.size() - stage_bytes.size());
-  return open_stored(get_family<Kind::blocked>(), stage_bytes, Verification::all);
+  return open_stored(get_family<Kind::blocked>(), stage_bytes, Verification::all,
+                     outer.key_normalization);
 }
 
 }  // namespace
 
-ScalableData read_scalable(Bytes bytes, std::pmr::memory_resource* memory,
-                           std::uint64_t max_bytes) {
-  const FileHeader header = read_header(bytes, Kind::scalable);
+ScalableData read_scalable(Bytes bytes, std::pmr::memory_resource* memory, std::uint64_t max_bytes,
+                           KeyNormalization applied) {
+  const FileHeader header = read_header(bytes, Kind::scalable, bytes.size());
   const StoredInfo info = to_stored_info(header);
+  require_normalization(info.key_normalization, applied);
   if (!info.sizing_target) {
     throw_error(Code::corrupt, "corrupt ScalableFilter: the header has no sizing target");
   }

@@ -101,9 +101,10 @@ BLOOMLINE_API bloomline_status bloomline_hash_decimal(const void* unscaled, size
 /// `unit`.
 BLOOMLINE_API bloomline_status bloomline_hash_time(int64_t count, int32_t unit, uint64_t* out);
 
-/// Returns the key that stands for several columns. `earlier` is the key of the columns so far, and
-/// `next` that of the following one.
-BLOOMLINE_API uint64_t bloomline_hash_combine(uint64_t earlier, uint64_t next);
+/// Returns the hash of a key of several columns. Combine from the left: `accumulated_hash` is that
+/// of the columns so far, and `column_hash` that of one more column, which must not be a combined
+/// hash itself.
+BLOOMLINE_API uint64_t bloomline_hash_combine(uint64_t accumulated_hash, uint64_t column_hash);
 
 /// The hash of a null in a key of several columns.
 #define BLOOMLINE_NULL_HASH UINT64_C(0xb7e151628aed2a6b)

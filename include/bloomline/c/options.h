@@ -19,7 +19,8 @@ enum {
   BLOOMLINE_PARQUET_DOUBLE = 5,  ///< `ParquetFilter<double>`.
   BLOOMLINE_PARQUET_BYTES = 6,   ///< `ParquetFilter<std::string_view>`.
   BLOOMLINE_PARQUET_COLUMN = 7,  ///< `ParquetColumnFilter`, which converts keys to `parquet_type`.
-  BLOOMLINE_SCALABLE = 8         ///< `ScalableFilter`, which grows.
+  BLOOMLINE_SCALABLE = 8,        ///< `ScalableFilter`, which grows.
+  BLOOMLINE_EXACT_SET = 9  ///< The command's `dedup` state. Only `bloomline_inspect` gives it.
 };
 
 /// The layouts: where a key's bits lie inside its 64-byte block.
@@ -90,7 +91,8 @@ typedef struct bloomline_allocator {
   void* context;  ///< The first argument of both callbacks.
 } bloomline_allocator;
 
-/// What the writer did to text keys. The library stores it and does not apply it.
+/// What the writer did to text keys. The library stores it and does not apply it: a reader must do
+/// the same to its keys, and state that in the options of the call that opens the filter.
 typedef struct bloomline_key_normalization {
   bool ignore_case;  ///< The keys were case-folded.
   bool trim;         ///< Leading and trailing spaces were removed.
@@ -106,7 +108,7 @@ typedef struct bloomline_options {
   bool mergeable;    ///< Makes filters of any key counts combine: see `Options::mergeable`.
   bool any_size;     ///< For the Parquet kinds: see `ParquetOptions::any_size`.
   bloomline_allocator allocator;                  ///< All zeros means the system allocator.
-  bloomline_key_normalization key_normalization;  ///< Stored for readers.
+  bloomline_key_normalization key_normalization;  ///< What the caller does to text keys.
   int32_t layout;                                 ///< One of `BLOOMLINE_LAYOUT_*`.
   uint64_t max_bytes;  ///< The byte limit of a scalable filter or a builder. Zero means none.
   bloomline_parquet_type parquet_type;  ///< The column of a `BLOOMLINE_PARQUET_COLUMN`.

@@ -22,11 +22,12 @@ BLOOMLINE_API bloomline_status bloomline_serialize_to(const bloomline_filter* fi
                                                                     size_t size),
                                                       void* context);
 
-/// Copies the stored filter in `bytes`. Of `options` it uses the kind, the allocator, `max_bytes`
-/// and the Parquet fields. A Parquet filter's `bytes` may continue past it. Gives
-/// `BLOOMLINE_CORRUPT` if `bytes` are incomplete or damaged, `BLOOMLINE_UNSUPPORTED` for
-/// another kind or an unknown version, and `BLOOMLINE_LIMIT_EXCEEDED` for a scalable filter that is
-/// larger than `max_bytes`.
+/// Copies the stored filter in `bytes`. Of `options` it uses the kind, the allocator, `max_bytes`,
+/// the key normalization and the Parquet fields. A Parquet filter's `bytes` may continue past it.
+/// Gives `BLOOMLINE_CORRUPT` if `bytes` are incomplete or corrupt, `BLOOMLINE_UNSUPPORTED` for
+/// another kind or an unknown version, `BLOOMLINE_INCOMPATIBLE` if the filter has another key
+/// normalization, and `BLOOMLINE_LIMIT_EXCEEDED` for a scalable filter that is larger than
+/// `max_bytes`.
 BLOOMLINE_API bloomline_status bloomline_deserialize(const void* bytes, size_t size,
                                                      const bloomline_options* options,
                                                      bloomline_filter** out);

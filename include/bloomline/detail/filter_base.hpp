@@ -63,7 +63,7 @@ class FilterReaderBase {
       }
     }
     // For FilterData, check_column is in lib/batch/operations.cpp.
-    const Column& column = keys;
+    const auto& column = static_cast<const Column&>(keys);
     return check_column(data_, column.data(),
                         {ResultSpan::Format::bitmap, bitmap.data(), bitmap.size()}, scratch);
   }
@@ -71,7 +71,7 @@ class FilterReaderBase {
   template <Batch Keys, RangeOf<bool, std::uint8_t> Results>
   // NOLINTNEXTLINE(modernize-use-nodiscard,cppcoreguidelines-missing-std-forward)
   std::size_t check_batch_bools(const Keys& keys, Results& results) const {
-    const Column& column = keys;
+    const auto& column = static_cast<const Column&>(keys);
     return check_column(
         data_, column.data(),
         {ResultSpan::Format::bools, std::ranges::data(results), std::ranges::size(results)}, {});
@@ -98,7 +98,7 @@ class FilterReaderBase {
         return hit_count;
       }
     }
-    const Column& column = keys;
+    const auto& column = static_cast<const Column&>(keys);
     return check_column(data_, column.data(),
                         {ResultSpan::Format::row_indices, rows.data(), rows.size()}, {});
   }
@@ -175,7 +175,7 @@ class FilterWriterBase : public FilterReaderBase<Data> {
         return;
       }
     }
-    const Column& column = keys;
+    const auto& column = static_cast<const Column&>(keys);
     add_column(this->data_, column.data(), scratch);
   }
 
@@ -217,8 +217,8 @@ struct FilterFactory {
     return allocate(choose_shape_for_bytes(kKind, size_bytes, options), options, {});
   }
 
-  static FilterData open(Bytes bytes, Verification verification) {
-    return open_stored(get_family<kKind>(), bytes, verification);
+  static FilterData open(Bytes bytes, Verification verification, KeyNormalization applied) {
+    return open_stored(get_family<kKind>(), bytes, verification, applied);
   }
 };
 

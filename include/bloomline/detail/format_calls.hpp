@@ -20,7 +20,8 @@ BLOOMLINE_API void copy_to_stream(ByteSource source, std::size_t size, std::ostr
 
 enum class Verification : std::uint8_t { header, all };
 
-BLOOMLINE_API FilterData open_stored(FilterFamily family, Bytes bytes, Verification verification);
+BLOOMLINE_API FilterData open_stored(FilterFamily family, Bytes bytes, Verification verification,
+                                     KeyNormalization applied);
 BLOOMLINE_API std::size_t get_serialized_size(const FilterData& filter) noexcept;
 BLOOMLINE_API void write_serialized(const FilterData& filter, ByteSink sink);
 

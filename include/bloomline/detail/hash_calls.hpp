@@ -19,7 +19,7 @@ BLOOMLINE_API std::uint64_t hash_int128(std::uint64_t low, std::uint64_t high,
 // The bytes of a string key. An array ends at its first zero byte, or else at its bound.
 template <class K>
 std::string_view get_key_bytes(const K& key) noexcept {
-  if constexpr (RangeOf<K, std::byte>) {
+  if constexpr (RangeOf<K, std::byte, unsigned char>) {
     return {reinterpret_cast<const char*>(std::ranges::data(key)), std::ranges::size(key)};
   } else if constexpr (std::is_bounded_array_v<K>) {
     const std::string_view array(key, std::extent_v<K>);

@@ -31,7 +31,7 @@ inline const FilterData& get_filter_data(const ScalableData& data) noexcept {
 BLOOMLINE_API ScalableData make_scalable(std::uint64_t initial_key_count, double fpr,
                                          const Options& options, std::uint64_t max_bytes);
 BLOOMLINE_API ScalableData read_scalable(Bytes bytes, std::pmr::memory_resource* memory,
-                                         std::uint64_t max_bytes);
+                                         std::uint64_t max_bytes, KeyNormalization applied);
 
 BLOOMLINE_API bool check_hash(const ScalableData& data, std::uint64_t hash) noexcept;
 BLOOMLINE_API bool check_and_add_hash(ScalableData& data, std::uint64_t hash);

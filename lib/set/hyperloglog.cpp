@@ -1,13 +1,12 @@
 // The estimator is from Otmar Ertl, "New cardinality estimation algorithms for HyperLogLog
 // sketches" (2017). It needs no bias table, and only exactly rounded operations.
-#include "builder/hyperloglog.hpp"
+#include "bloomline/detail/hyperloglog.hpp"
 
 #include <algorithm>
 #include <numbers>
 #include <utility>
 
 #include "base/bits.hpp"
-#include "builder/fold.hpp"
 #include "hash/mix.hpp"
 
 namespace bloomline::detail {
@@ -38,17 +37,16 @@ double compute_zero_register_weight(double zero_fraction) {
 
 }  // namespace
 
-HyperLogLog::HyperLogLog(std::uint64_t seed) noexcept
+HyperLogLog::HyperLogLog(std::uint64_t seed)
     : salt_(mix64(seed)), weight_sum_(kRegisterCount * kRankWeights[0]) {}
 
 // Whether a hash raises its register is unpredictable, so the loop has no branch.
-void HyperLogLog::add(const HashSpan& hashes) noexcept {
-  const void* const data = hashes.data;
+void HyperLogLog::add_hashes(const void* hashes, std::size_t count) noexcept {
   const std::uint64_t salt = salt_;
   std::uint64_t weight_sum = weight_sum_;
-  for (std::size_t i = 0, end = hashes.count; i < end; ++i) {
+  for (std::size_t i = 0; i < count; ++i) {
     const std::uint64_t mixed =
-        fold_golden_product(fold_golden_product(load_unaligned<std::uint64_t>(data, i) ^ salt));
+        mix_fibonacci(mix_fibonacci(load_unaligned<std::uint64_t>(hashes, i) ^ salt));
     std::uint8_t& stored_rank = ranks_[mixed >> (64 - kIndexBits)];
     const std::size_t old_rank = stored_rank;
     const auto zero_count = static_cast<unsigned>(std::countr_zero(mixed | 1ULL << (kMaxRank - 1)));

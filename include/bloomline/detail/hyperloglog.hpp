@@ -1,20 +1,23 @@
-// Estimates the number of distinct hashes.
+// Not public: estimates the number of distinct hashes, for FilterBuilder and the command.
 #pragma once
 
 #include <array>
+#include <cstddef>
+#include <cstdint>
 
-#include "kernels/kernel_table.hpp"
+#include "bloomline/detail/export.h"
 
 namespace bloomline::detail {
 
 // The estimate depends only on the seed and the set of hashes, never decreases, and is the same on
 // every CPU. Its standard error is 1.04 / sqrt(kRegisterCount), or 1.6%.
-class HyperLogLog {
+class BLOOMLINE_API HyperLogLog {
  public:
-  explicit HyperLogLog(std::uint64_t seed) noexcept;
+  explicit HyperLogLog(std::uint64_t seed = 0);
 
-  void add(const HashSpan& hashes) noexcept;
-  [[nodiscard]] std::uint64_t get_estimate() const noexcept { return estimate_; }
+  // Adds `count` 64-bit hashes at any alignment.
+  void add_hashes(const void* hashes, std::size_t count) noexcept;
+  [[nodiscard]] std::uint64_t estimate_count() const noexcept { return estimate_; }
 
  private:
   static constexpr int kIndexBits = 12;

@@ -1,0 +1,1 @@
+target_sources(bloomline PRIVATE exact_set.cpp hash_set.cpp hyperloglog.cpp)
