@@ -6,7 +6,6 @@ add_library(
   batch/concurrent.cpp
   batch/driver.cpp
   batch/multi_filter.cpp
-  batch/operations.cpp
   batch/partitioner.cpp
   batch/results.cpp
   column/arrow_import.cpp

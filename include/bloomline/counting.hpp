@@ -106,6 +106,11 @@ class CountingFilterView : private detail::FilterReaderBase<detail::FilterData> 
   /// Returns `Options::layout`.
   using Base::get_layout;
 
+  /// Returns what `CountingFilter::stuck_counters` does, from all the blocks.
+  [[nodiscard]] std::uint64_t stuck_counters() const noexcept {
+    return detail::count_stuck_counters(data_);
+  }
+
   /// Compares the viewed filters.
   friend bool operator==(const CountingFilterView& left, const CountingFilterView& right) noexcept {
     return detail::is_equal(left.data_, right.data_);

@@ -27,7 +27,7 @@ struct BlockTraits {
   // The only k that the format supports, or 0 for all of kProbeCounts.
   int fixed_k = 0;
   std::uint64_t max_bytes = kMaxBytes;
-  // Sizing refuses a lower FPR.
+  // Sizing throws for a lower FPR.
   double min_fpr = 0;
   // Whether a second add of a key changes nothing.
   bool is_idempotent = true;

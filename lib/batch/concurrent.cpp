@@ -2,19 +2,19 @@
 // one atomic word. For the default layout that would take k atomic ORs, about 27 ns a key. So a
 // writer mixes, prefetches and sorts a chunk of keys without a lock, and then locks one partition
 // at a time for the updates of blocks that are already in its cache.
+#include <cassert>
 #include <mutex>
 #include <numeric>
 #include <utility>
 
 #include "base/bits.hpp"
 #include "batch/driver.hpp"
-#include "batch/operations.hpp"
 #include "batch/partition_lock.hpp"
 
 namespace bloomline::detail {
 namespace {
 
-// Prefetches for ownership, so that the store need not ask other cores again.
+// Prefetches for ownership, so that the store needs no second coherence request.
 void prefetch_for_write(const void* address) {
 #ifdef __x86_64__
   // Compilers emit this only for CPUs that advertise it, although others treat it as a no-op.
@@ -29,17 +29,18 @@ int get_partition_shift(const FilterData& filter) {
   return std::bit_width((filter.block_count - 1) / kLockPartitionCount);
 }
 
-// The keys of a chunk, sorted by partition. The sort is stable, so a repeat follows its first
-// occurrence.
+// The keys of a chunk, sorted by partition with a counting sort. It is stable, so a repeat follows
+// its first occurrence.
 class PartitionedChunk {
  public:
   PartitionedChunk(const FilterStorage& filter, const HashSpan& hashes) : filter_(filter) {
+    assert(hashes.count >= 1 && hashes.count <= kChunkSize);
     get_kernels(filter).locate(filter, hashes, keys_.block_indices.data(), keys_.probes.data());
     const int shift = get_partition_shift(filter);
     const std::size_t key_count = hashes.count;
     // The cache misses are most of an add, so they are spread over both passes of the sort. The
-    // load paces the prefetches. A CPU drops those that come too fast, and each dropped one would
-    // cost a whole miss under a lock.
+    // load limits the outstanding prefetches. A CPU drops those beyond its limit, and each dropped
+    // one would cost a whole miss under a lock.
     const auto get_block = [&, blocks = filter.blocks](std::size_t key) {
       return blocks + std::size_t{keys_.block_indices[std::min(key, key_count - 1)]} * kBlockBytes;
     };
@@ -68,7 +69,7 @@ class PartitionedChunk {
     rotation_ = static_cast<int>(keys_.block_indices[0] >> shift);
   }
 
-  // Bit i stands for the partition that this writer visits in position i.
+  // Bit i is set if the partition that this writer visits in position i has keys.
   [[nodiscard]] std::uint32_t get_occupied_mask() const {
     static_assert(kLockPartitionCount == 32);
     std::uint32_t mask = 0;
@@ -114,16 +115,17 @@ class PartitionedChunk {
 void add_chunk_locked(const FilterStorage& filter, const HashSpan& hashes, std::uint8_t* results) {
   if (hashes.count == 0) return;
   const PartitionedChunk chunk(filter, hashes);
-  std::uint32_t pending = chunk.get_occupied_mask();
-  // A busy partition is skipped, until only busy ones remain.
-  for (bool should_wait = false; pending != 0;) {
-    const std::uint32_t pending_before = pending;
-    for (std::uint32_t rest = pending; rest != 0; rest &= rest - 1) {
-      if (chunk.update_partition(rest, std::exchange(should_wait, false), results)) {
-        pending &= ~(rest & (0 - rest));
+  std::uint32_t pending_mask = chunk.get_occupied_mask();
+  // A locked partition is skipped, until only locked ones remain.
+  for (bool should_wait = false; pending_mask != 0;) {
+    const std::uint32_t previous_mask = pending_mask;
+    for (std::uint32_t remaining_mask = pending_mask; remaining_mask != 0;
+         remaining_mask &= remaining_mask - 1) {
+      if (chunk.update_partition(remaining_mask, std::exchange(should_wait, false), results)) {
+        pending_mask &= ~(remaining_mask & (0 - remaining_mask));
       }
     }
-    should_wait = pending == pending_before;
+    should_wait = pending_mask == previous_mask;
   }
 }
 
@@ -145,9 +147,10 @@ void add_column_concurrent(const FilterStorage& filter, const ColumnData& column
     update_with_kernel(kCall, filter, kernels.add_lock_free, column);
     return;
   }
-  validate_column(kCall, *kernels.columns, column);
+  const KeyColumns keys{*kernels.columns, column};
+  validate_keys(kCall, keys);
   // Repeats::ignore would add the table of a dictionary to the stack that add_chunk_locked needs.
-  for_each_hash_chunk(*kernels.columns, column,
+  for_each_hash_chunk(keys,
                       column.encoding == RowEncoding::dictionary ? Repeats::keep : Repeats::ignore,
                       [&](const HashSpan& hashes) { add_chunk_locked(filter, hashes, nullptr); });
 }
@@ -159,7 +162,7 @@ std::size_t check_and_add_column_concurrent(const FilterStorage& filter, const C
     return check_and_add_with_kernel(filter, kernels.check_and_add_lock_free, column, bitmap);
   }
   return check_and_add_rows(
-      *kernels.columns, column, bitmap, [&](const HashSpan& hashes, std::uint8_t* bits) {
+      {*kernels.columns, column}, bitmap, [&](const HashSpan& hashes, std::uint8_t* bits) {
         std::array<std::uint8_t, kChunkSize> results{};
         add_chunk_locked(filter, hashes, results.data());
         for (std::size_t i = 0; i < ceil_div(hashes.count, 8); ++i) {

@@ -1,50 +1,43 @@
+// The driver, and below it the batch calls of Filter and CountingFilter. docs/design.md lists the
+// routes that a batch can take.
 #include "batch/driver.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <utility>
 
 #include "base/bits.hpp"
+#include "base/block_traits.hpp"
 #include "base/errors.hpp"
-#include "batch/results.hpp"
+#include "batch/partitioner.hpp"
 #include "column/encodings.hpp"
 #include "kernels/pipeline/tuning.hpp"
 
 namespace bloomline::detail {
 namespace {
 
-// Runs `probe` into whole words, whose bits past the chunk are zero.
-std::size_t probe_into_words(const auto& probe, const auto& chunk, std::uint64_t* hits) {
-  hits[(chunk.count - 1) / 64] = 0;
-  return probe(chunk, reinterpret_cast<std::uint8_t*>(hits));
-}
+// The three routes of check_rows are not inlined, so that the stack holds the buffers of only one.
 
-// Writes a bit for each of the consecutive `values`, with the null policy applied.
-void probe_values(const ColumnKernels& kernels, const ValueRange& values, bool nulls_pass,
-                  ValueProbe probe, std::uint64_t* hits) {
-  for_each_value_chunk(kernels, values, [&](const ValueRange& chunk) {
-    std::uint64_t* const words = hits + (chunk.first - values.first) / 64;
-    probe_into_words(probe, chunk, words);
-    if (chunk.valid != nullptr) {
-      kernels.apply_null_policy(chunk.valid, chunk.count, nulls_pass, words);
-    }
-  });
-}
-
-// Probes each value of the dictionary once, and looks up the result of each row.
-[[gnu::noinline]] void check_dictionary(const ColumnKernels& kernels, const ColumnData& column,
-                                        const ValueRange& dictionary, ValueProbe probe,
-                                        ResultWriter& writer) {
-  alignas(64) std::array<std::uint64_t, kMaxDictionaryTableSize / 64> value_hits;
-  probe_values(kernels, dictionary, column.nulls_pass, probe, value_hits.data());
-  ChunkReader reader(kernels, column);
-  for (std::size_t first = 0; first < column.selected_count; first += kChunkSize) {
-    const ValueRange rows =
-        reader.read_indices(first, std::min(kChunkSize, column.selected_count - first));
-    ChunkBitmap hits;
-    kernels.look_up_bits(value_hits.data(), dictionary.count, rows, hits.data());
-    writer.write_chunk(hits.data(), rows.count, kernels.count_bits(hits.data(), rows.count),
-                       rows.valid);
+// The general route: one probe for each chunk.
+[[gnu::noinline]] void probe_chunks(const KeyColumns& keys, ChunkProbe probe,
+                                    std::size_t in_place_size, ResultWriter& writer) {
+  for (ChunkSource chunk(keys, in_place_size); chunk.advance();) {
+    InPlaceChunkBitmap hits;
+    probe(chunk, reinterpret_cast<std::uint8_t*>(hits.data()));
+    writer.write_chunk(chunk.get_first(), chunk.get_count(), hits.data(), chunk.get_validity());
   }
+}
+
+// Memoizes the probe: each value of the dictionary is probed once, into a table that includes the
+// null policy, and a row then costs one bit lookup.
+[[gnu::noinline]] void check_dictionary(const KeyColumns& keys, const ColumnData& dictionary,
+                                        ChunkProbe probe, ResultWriter& writer) {
+  alignas(64) std::array<std::uint64_t, kMaxDictionaryTableSize / 64> table;
+  assert(dictionary.selected_count <= kMaxDictionaryTableSize);
+  const KeyColumns values{keys.kernels, dictionary};
+  ResultWriter table_writer(values, {ResultSpan::Format::bitmap, table.data(), sizeof table});
+  probe_chunks(values, probe, kChunkSize, table_writer);
+  look_up_rows(keys, table.data(), writer);
 }
 
 // Replaces each bit with the XOR of itself and all lower bits of the bitmap.
@@ -57,17 +50,17 @@ void compute_prefix_xor(std::span<std::uint64_t> words) {
   }
 }
 
-// Marks the rows at which the result changes, so that a run costs the same at any length.
-[[gnu::noinline]] void check_runs(const ColumnKernels& kernels, const ColumnData& column,
-                                  const ValueRange& all_runs, ValueProbe probe,
-                                  ResultWriter& writer) {
-  const std::size_t end_run = all_runs.first + all_runs.count;
-  std::size_t run = all_runs.first;
-  // The results and ends of the runs from first_probed_run up to end_probed_run.
-  std::size_t first_probed_run = run;
-  std::size_t end_probed_run = run;
-  ChunkBitmap run_hits;
+// Probes each run once, and expands the results by delta decoding: it sets the bit of each row at
+// which the result changes, and a prefix XOR fills the rows between. So a run costs the same at any
+// length. Chunks of rows and of runs advance independently, and `run` always holds `row`.
+[[gnu::noinline]] void check_runs(const KeyColumns& keys, const ColumnData& run_values,
+                                  ChunkProbe probe, ResultWriter& writer) {
+  const ColumnKernels& kernels = keys.kernels;
+  const ColumnData& column = keys.column;
+  ChunkSource runs({kernels, run_values});
+  ChunkBitmap run_hits{};
   HashBuffer run_ends;
+  std::size_t run = 0;  // Within the chunk of `runs`.
 
   for (std::size_t first = 0; first < column.row_count; first += kInPlaceChunkSize) {
     const std::size_t count = std::min(kInPlaceChunkSize, column.row_count - first);
@@ -76,27 +69,29 @@ void compute_prefix_xor(std::span<std::uint64_t> words) {
     std::ranges::fill(words, 0);
     std::uint64_t previous_result = 0;
     for (std::size_t row = 0; row < count;) {
-      if (run == end_probed_run) {
-        const ValueRange runs{all_runs.array, run, std::min(kChunkSize, end_run - run)};
-        probe_values(kernels, runs, column.nulls_pass, probe, run_hits.data());
-        load_integers(kernels, column, runs, run_ends.data());
-        first_probed_run = run;
-        end_probed_run = run + runs.count;
+      if (run == runs.get_count()) {
+        [[maybe_unused]] const bool has_runs = runs.advance();
+        assert(has_runs);
+        probe(runs, reinterpret_cast<std::uint8_t*>(run_hits.data()));
+        if (const std::uint64_t* const valid = runs.get_validity()) {
+          kernels.apply_null_policy(valid, runs.get_count(), column.nulls_pass, run_hits.data());
+        }
+        load_integers(kernels, column, runs.get_values(), run_ends.data());
+        run = 0;
       }
-      // The word stays in a register, so that short runs do not wait for one another's stores.
+      // The word stays in a register, so that short runs do not depend on one another's stores.
       const std::uint64_t origin = column.first_row + first;
-      const std::size_t probed_count = end_probed_run - first_probed_run;
-      std::size_t i = run - first_probed_run;
+      const std::size_t run_count = runs.get_count();
       std::size_t word_index = row / 64;
       std::uint64_t word = hits[word_index];
       do {
-        const std::uint64_t result = (run_hits[i / 64] >> i % 64) & 1;
+        const std::uint64_t result = (run_hits[run / 64] >> run % 64) & 1;
         word = std::exchange(word_index, row / 64) == row / 64 ? word : 0;
         word |= (result ^ std::exchange(previous_result, result)) << row % 64;
         hits[word_index] = word;
-        row = run_ends[i++] - origin;
-      } while (row < count && i < probed_count);
-      run = first_probed_run + i - (row > count);
+        row = run_ends[run++] - origin;
+      } while (row < count && run < run_count);
+      run -= row > count;  // That run continues in the next chunk of rows.
     }
     compute_prefix_xor(words);
     words.back() &= make_low_mask((count - 1) % 64 + 1);
@@ -105,106 +100,96 @@ void compute_prefix_xor(std::span<std::uint64_t> words) {
     if (has_nulls) {
       kernels.gather_bits(column.row_validity, {.first = first, .count = count}, valid.data());
     }
-    writer.write_chunk(hits.data(), count, kernels.count_bits(hits.data(), count),
-                       has_nulls ? valid.data() : nullptr);
+    writer.write_chunk(first, count, hits.data(), has_nulls ? valid.data() : nullptr);
   }
 }
 
 // A selection or an encoding may read a value after an earlier chunk's results have replaced it.
-void require_readable_values(const ColumnData& column, const ResultSpan& results) {
-  if (results.format == ResultSpan::Format::row_indices && results.data == column.values.data &&
-      column.selected_count != 0 &&
-      (column.selection != nullptr || column.encoding != RowEncoding::plain)) {
-    throw_error(Code::invalid_argument,
-                "select: rows is the same array as the keys, which have a selection or an "
-                "encoding: expected a separate array");
-  }
+void require_separate_rows(const KeyColumns& keys, const ResultSpan& rows) {
+  keys.for_each_column([&](const ColumnData& column, std::size_t /*index*/) {
+    if (rows.data == column.values.data && column.selected_count != 0 &&
+        (column.selection != nullptr || column.encoding != RowEncoding::plain)) {
+      throw_error(Code::invalid_argument,
+                  "select: rows is the same array as the keys, which have a selection or an "
+                  "encoding: expected a separate array");
+    }
+  });
 }
 
-// Moves the bits of `packed`, in order, to the set positions of `valid`.
-void deposit_bits(const ChunkBitmap& packed, const ValueRange& values, ChunkBitmap& hits) {
-  std::size_t next = 0;
-  for (std::size_t i = 0; i < ceil_div(values.count, 64); ++i) {
+// A parallel bit deposit: returns the bits of `packed`, in order, at the set positions of `valid`.
+ChunkBitmap deposit_bits(const ChunkBitmap& packed, const std::uint64_t* valid, std::size_t count) {
+  ChunkBitmap deposited{};
+  std::size_t packed_index = 0;
+  for (std::size_t i = 0; i < ceil_div(count, 64); ++i) {
     std::uint64_t word = 0;
-    for (std::uint64_t rest = values.valid[i]; rest != 0; rest &= rest - 1) {
-      word |= rest & (0 - rest) & (0 - std::uint64_t{test_bit(packed.data(), next++)});
+    for (std::uint64_t mask = valid[i]; mask != 0; mask &= mask - 1) {
+      word |= mask & (0 - mask) & (0 - std::uint64_t{test_bit(packed.data(), packed_index++)});
     }
-    hits[i] = word;
+    deposited[i] = word;
   }
+  return deposited;
+}
+
+// Returns the keys if they are an array of hashes without nulls. A kernel takes that as it is, with
+// nothing to validate or convert.
+std::optional<HashSpan> find_hash_array(const ColumnData& column) {
+  if (!are_hashes_in_place(column) || column.values.validity.bits != nullptr) return std::nullopt;
+  return HashSpan{column.values.data, column.selected_count};
 }
 
 }  // namespace
 
-std::size_t check_rows(const ColumnKernels& kernels, const ColumnData& column,
-                       const ResultSpan& results, ValueProbe probe) {
-  require_result_size(get_call_name(results), results, column.selected_count);
-  require_readable_values(column, results);
-  validate_column(get_call_name(results), kernels, column);
-  ResultWriter writer(kernels, column, results);
-  if (const std::optional<ValueRange> values = find_shared_values(column)) {
-    (column.encoding == RowEncoding::dictionary ? check_dictionary : check_runs)(
-        kernels, column, *values, probe, writer);
+std::size_t check_rows(const KeyColumns& keys, const ResultSpan& results, ChunkProbe probe,
+                       std::size_t in_place_size) {
+  const char* const call = get_call_name(results);
+  require_result_size(call, results, keys.column.selected_count);
+  if (results.format == ResultSpan::Format::row_indices) require_separate_rows(keys, results);
+  validate_keys(call, keys);
+  ResultWriter writer(keys, results);
+  const std::optional<ColumnData> values = find_shared_values(keys);
+  if (!values) {
+    probe_chunks(keys, probe, in_place_size, writer);
+  } else if (keys.column.encoding == RowEncoding::dictionary) {
+    check_dictionary(keys, *values, probe, writer);
   } else {
-    for_each_chunk(kernels, column, [&](std::size_t /*first*/, const ValueRange& chunk) {
-      ChunkBitmap hits;
-      const std::size_t hit_count = probe_into_words(probe, chunk, hits.data());
-      writer.write_chunk(hits.data(), chunk.count, hit_count, chunk.valid);
-    });
+    check_runs(keys, *values, probe, writer);
   }
   return writer.get_hit_count();
 }
 
-std::size_t check_hashed_rows(const ColumnKernels& kernels, const ColumnData& column,
-                              const ResultSpan& results, HashProbe probe) {
-  if (!can_use_values_as_hashes(column.values) || column.encoding != RowEncoding::plain ||
-      column.selection != nullptr) {
-    return check_rows(kernels, column, results,
-                      [&](const ValueRange& values, std::uint8_t* bitmap) {
-                        HashBuffer buffer;
-                        return probe(hash_range(kernels, values, buffer), bitmap);
-                      });
+void look_up_rows(const KeyColumns& keys, const std::uint64_t* table, ResultWriter& writer) {
+  assert(keys.column_count == 1 && keys.column.encoding == RowEncoding::dictionary);
+  const ColumnData column = remove_value_validity(keys.column);
+  for (ChunkSource chunk({keys.kernels, column}); chunk.advance();) {
+    ChunkBitmap hits;
+    keys.kernels.look_up_bits(table, column.values.value_count, chunk.get_values(), hits.data());
+    writer.write_chunk(chunk.get_first(), chunk.get_count(), hits.data(), chunk.get_validity());
   }
-  // The values are their own hashes, so only the nulls and the output format remain.
-  require_result_size(get_call_name(results), results, column.selected_count);
-  const Validity validity = column.values.validity;
-  ResultWriter writer(kernels, column, results);
-  for (std::size_t first = 0; first < column.selected_count; first += kInPlaceChunkSize) {
-    const std::size_t count = std::min(kInPlaceChunkSize, column.selected_count - first);
-    InPlaceChunkBitmap hits;
-    InPlaceChunkBitmap valid;
-    const std::size_t hit_count = probe_into_words(
-        probe, HashSpan{offset_bytes(column.values.data, 8 * first), count}, hits.data());
-    if (validity.bits != nullptr) {
-      kernels.gather_bits(validity, {.first = first, .count = count}, valid.data());
-    }
-    writer.write_chunk(hits.data(), count, hit_count,
-                       validity.bits != nullptr ? valid.data() : nullptr);
-  }
-  return writer.get_hit_count();
 }
 
-std::size_t check_and_add_rows(const ColumnKernels& kernels, const ColumnData& column,
-                               std::span<std::uint8_t> bitmap, HashUpdate update) {
+std::size_t check_and_add_rows(const KeyColumns& keys, std::span<std::uint8_t> bitmap,
+                               HashUpdate update) {
   constexpr const char* kCall = "check_and_add_batch";
   const ResultSpan results{ResultSpan::Format::bitmap, bitmap.data(), bitmap.size()};
-  const std::size_t key_count = column.selected_count;
+  const std::size_t key_count = keys.column.selected_count;
   require_result_size(kCall, results, key_count);
-  validate_column(kCall, kernels, column);
-  ResultWriter writer(kernels, column, results);
-  for_each_chunk(kernels, column, [&](std::size_t first, const ValueRange& values) {
-    ChunkBitmap packed;
-    packed.fill(~std::uint64_t{0});
+  validate_keys(kCall, keys);
+  ResultWriter writer(keys, results);
+  for (ChunkSource chunk(keys); chunk.advance();) {
+    const std::size_t first = chunk.get_first();
+    const std::size_t count = chunk.get_count();
+    HashBuffer buffer;
+    const HashSpan hashes = chunk.hash_valid_keys(buffer);
+    ChunkBitmap hits;
+    hits.fill(~std::uint64_t{0});
     const auto write_results = [&] {
-      ChunkBitmap deposited;
-      if (values.valid != nullptr) deposit_bits(packed, values, deposited);
-      std::uint64_t* const hits = (values.valid != nullptr ? deposited : packed).data();
-      hits[(values.count - 1) / 64] &= make_low_mask((values.count - 1) % 64 + 1);
-      writer.write_chunk(hits, values.count, kernels.count_bits(hits, values.count), values.valid);
+      const std::uint64_t* const valid = chunk.get_validity();
+      if (valid != nullptr) hits = deposit_bits(hits, valid, count);
+      hits[(count - 1) / 64] &= make_low_mask((count - 1) % 64 + 1);
+      writer.write_chunk(first, count, hits.data(), valid);
     };
     try {
-      HashBuffer buffer;
-      update(hash_valid_values(kernels, values, buffer),
-             reinterpret_cast<std::uint8_t*>(packed.data()));
+      update(hashes, reinterpret_cast<std::uint8_t*>(hits.data()));
     } catch (...) {
       std::ranges::fill(bitmap.subspan(first / 8, ceil_div(key_count - first, 8)), 0xff);
       bitmap[(key_count - 1) / 8] =
@@ -213,8 +198,77 @@ std::size_t check_and_add_rows(const ColumnKernels& kernels, const ColumnData& c
       throw;
     }
     write_results();
-  });
+  }
   return writer.get_hit_count();
+}
+
+std::size_t check_with_kernel(const FilterData& filter, Kernels::CheckKernel kernel,
+                              const ColumnData& column, const ResultSpan& results) {
+  // A bitmap that is too short reaches check_rows, which throws.
+  const std::optional<HashSpan> all_hashes = find_hash_array(column);
+  if (all_hashes && results.format == ResultSpan::Format::bitmap &&
+      all_hashes->count <= 8 * results.size) {
+    return kernel(filter, *all_hashes, results.data);
+  }
+  return check_hashed_rows(
+      {*get_kernels(filter).columns, column}, results,
+      [&](const HashSpan& hashes, std::uint8_t* bitmap) { kernel(filter, hashes, bitmap); });
+}
+
+std::size_t update_with_kernel(const char* call, const FilterData& filter,
+                               Kernels::UpdateKernel kernel, const ColumnData& column) {
+  if (const std::optional<HashSpan> hashes = find_hash_array(column))
+    return kernel(filter, *hashes);
+  const KeyColumns keys{*get_kernels(filter).columns, column};
+  validate_keys(call, keys);
+  std::size_t success_count = 0;
+  for_each_hash_chunk(keys,
+                      get_traits(filter.format).is_idempotent ? Repeats::ignore : Repeats::keep,
+                      [&](const HashSpan& hashes) { success_count += kernel(filter, hashes); });
+  return success_count;
+}
+
+std::size_t check_and_add_with_kernel(const FilterData& filter, Kernels::CheckKernel kernel,
+                                      const ColumnData& column, std::span<std::uint8_t> bitmap) {
+  const std::optional<HashSpan> all_hashes = find_hash_array(column);
+  if (all_hashes && all_hashes->count <= 8 * bitmap.size()) {
+    return kernel(filter, *all_hashes, bitmap.data());
+  }
+  return check_and_add_rows(
+      {*get_kernels(filter).columns, column}, bitmap,
+      [&](const HashSpan& hashes, std::uint8_t* bits) { kernel(filter, hashes, bits); });
+}
+
+std::size_t check_column(const FilterData& filter, const ColumnData& column,
+                         const ResultSpan& results, std::span<std::byte> scratch) {
+  return should_partition(filter, column, scratch)
+             ? check_partitioned(filter, column, results, scratch)
+             : check_with_kernel(filter, get_kernels(filter).check, column, results);
+}
+
+void add_column(const FilterData& filter, const ColumnData& column, std::span<std::byte> scratch) {
+  if (should_partition(filter, column, scratch)) {
+    add_partitioned(filter, column, scratch);
+  } else {
+    update_with_kernel("add_batch", filter, get_kernels(filter).add, column);
+  }
+}
+
+std::size_t check_and_add_column(const FilterData& filter, const ColumnData& column,
+                                 std::span<std::uint8_t> bitmap) {
+  return check_and_add_with_kernel(filter, get_kernels(filter).check_and_add, column, bitmap);
+}
+
+bool check_and_add_hash(const FilterData& filter, std::uint64_t hash) noexcept {
+  return get_kernels(filter).check_and_add_one(filter, hash);
+}
+
+std::size_t remove_column(const FilterData& filter, const ColumnData& column) {
+  return update_with_kernel("remove_batch", filter, get_kernels(filter).remove, column);
+}
+
+bool remove_hash(const FilterData& filter, std::uint64_t hash) noexcept {
+  return get_kernels(filter).remove_one(filter, hash);
 }
 
 }  // namespace bloomline::detail

@@ -1,34 +1,53 @@
-// The batch driver of every kind of filter. It handles nulls, selections, encodings and output
-// formats, and leaves the probing of flat values to its caller.
+// The batch driver of every kind of filter. It validates the keys, takes their chunks from a
+// ChunkSource, has its caller probe each, and gives the bits to a ResultWriter.
 #pragma once
 
+#include "batch/results.hpp"
 #include "column/chunks.hpp"
 
 namespace bloomline::detail {
 
-// Writes (values.count + 7) / 8 bytes to `bitmap`, with a bit for each of at most kChunkSize values
-// and the unused bits zero, and returns the number of set bits. Null entries may get any bit.
-using ValueProbe = FunctionRef<std::size_t(const ValueRange& values, std::uint8_t* bitmap)>;
+// Writes a bit for each key of `chunk` to (count + 7) / 8 bytes of `bitmap`, with the unused bits
+// zero. A null key may get any bit. The chunk may hold the values of an encoding instead of rows.
+using ChunkProbe = FunctionRef<void(ChunkSource& chunk, std::uint8_t* bitmap)>;
 
-// Does all of check_batch, check_batch_bools or select but the probing, validation included.
-std::size_t check_rows(const ColumnKernels& kernels, const ColumnData& column,
-                       const ResultSpan& results, ValueProbe probe);
+// Does all of check_batch, check_batch_bools or select but the probing, and returns the number of
+// hits. `in_place_size` is as in ChunkSource.
+std::size_t check_rows(const KeyColumns& keys, const ResultSpan& results, ChunkProbe probe,
+                       std::size_t in_place_size = kChunkSize);
 
-// Writes (hashes.count + 7) / 8 bytes to `bitmap`, and returns the number of set bits.
-using HashProbe = FunctionRef<std::size_t(const HashSpan& hashes, std::uint8_t* bitmap)>;
+// check_rows for a probe(const HashSpan& hashes, std::uint8_t* bitmap) of the library's own hashes,
+// which takes up to kInPlaceChunkSize of them.
+std::size_t check_hashed_rows(const KeyColumns& keys, const ResultSpan& results,
+                              const auto& probe) {
+  const auto hash_and_probe = [&](ChunkSource& chunk, std::uint8_t* bitmap) {
+    HashBuffer buffer;
+    probe(chunk.hash_keys(buffer), bitmap);
+  };
+  return check_rows(keys, results, hash_and_probe, kInPlaceChunkSize);
+}
 
-// check_rows for the filters that take the library's own hashes. It probes an array of hashes in
-// place, in chunks of any length.
-std::size_t check_hashed_rows(const ColumnKernels& kernels, const ColumnData& column,
-                              const ResultSpan& results, HashProbe probe);
+// Writes the result of each row of a dictionary column from `table`, which has a bit for each value
+// in whole words, and at least one word. check_rows over the values gives such a table. It reads
+// no value, so the column need only have passed validate_rows.
+void look_up_rows(const KeyColumns& keys, const std::uint64_t* table, ResultWriter& writer);
 
-// Writes a bit for each hash of the rows that are not null. `bitmap` starts as all ones, and has
-// kChunkSize / 8 bytes.
+// Adds at most kChunkSize hashes, and clears the bit of each that was absent. `bitmap` starts as
+// all ones, and the bits past the hashes are ignored.
 using HashUpdate = FunctionRef<void(const HashSpan& hashes, std::uint8_t* bitmap)>;
 
-// Does all of check_and_add_batch but the updating, validation included. If `update` throws, the
-// bits that it had cleared by then are written, and all later rows get a set bit.
-std::size_t check_and_add_rows(const ColumnKernels& kernels, const ColumnData& column,
-                               std::span<std::uint8_t> bitmap, HashUpdate update);
+// Does all of check_and_add_batch but the updating. If `update` throws, the bits that it had
+// cleared are written, and all later keys get a set bit.
+std::size_t check_and_add_rows(const KeyColumns& keys, std::span<std::uint8_t> bitmap,
+                               HashUpdate update);
+
+// These drive `kernel`, a slot of get_kernels(filter), and return the sum of its counts. `call`
+// starts an error message.
+std::size_t check_with_kernel(const FilterData& filter, Kernels::CheckKernel kernel,
+                              const ColumnData& column, const ResultSpan& results);
+std::size_t update_with_kernel(const char* call, const FilterData& filter,
+                               Kernels::UpdateKernel kernel, const ColumnData& column);
+std::size_t check_and_add_with_kernel(const FilterData& filter, Kernels::CheckKernel kernel,
+                                      const ColumnData& column, std::span<std::uint8_t> bitmap);
 
 }  // namespace bloomline::detail

@@ -3,7 +3,7 @@
 
 #include "base/bits.hpp"
 #include "base/errors.hpp"
-#include "column/chunks.hpp"
+#include "batch/results.hpp"
 #include "kernels/pipeline/tuning.hpp"
 
 namespace bloomline::detail {
@@ -30,18 +30,6 @@ constexpr auto kResultBytes = [] {
   }
   return table;
 }();
-
-// Applies the null policy to the results of one chunk in one filter, and returns its hit count.
-std::size_t apply_null_policy(const ColumnKernels& kernels, const ValueRange& values,
-                              bool nulls_pass, std::uint8_t* bitmap) {
-  ChunkBitmap hits;
-  hits[(values.count - 1) / 64] = 0;
-  std::memcpy(hits.data(), bitmap, ceil_div(values.count, 8));
-  const std::size_t hit_count =
-      kernels.apply_null_policy(values.valid, values.count, nulls_pass, hits.data());
-  std::memcpy(bitmap, hits.data(), ceil_div(values.count, 8));
-  return hit_count;
-}
 
 }  // namespace
 
@@ -78,16 +66,16 @@ std::size_t check_column_in_filters(const FilterList& filters, const ColumnData&
                 "of {} filters",
                 bitmaps.size(), column.selected_count, bitmap_bytes, filters.count);
   }
-  const ColumnKernels& kernels =
-      filters.count != 0 ? *get_kernels(filters[0]).columns : find_column_kernels();
-  validate_column("check_filters_batch", kernels, column);
+  const KeyColumns keys{
+      filters.count != 0 ? *get_kernels(filters[0]).columns : find_column_kernels(), column};
+  validate_keys("check_filters_batch", keys);
   if (filters.count == 0) return 0;
 
   std::size_t total_hit_count = 0;
-  for_each_chunk(kernels, column, [&](std::size_t first, const ValueRange& values) {
+  for (ChunkSource chunk(keys); chunk.advance();) {
     HashBuffer buffer;
-    const HashSpan hashes = hash_range(kernels, values, buffer);
-    std::uint8_t* const output = bitmaps.data() + first / 8;
+    const HashSpan hashes = chunk.hash_keys(buffer);
+    std::uint8_t* const output = bitmaps.data() + chunk.get_first() / 8;
     std::size_t hit_count = 0;
     if (should_overlap_filters(filters, hashes.count)) {
       for (std::size_t i = 0; i < filters.count;) {
@@ -99,15 +87,19 @@ std::size_t check_column_in_filters(const FilterList& filters, const ColumnData&
         hit_count += get_kernels(filters[i]).check(filters[i], hashes, output + i * bitmap_bytes);
       }
     }
-    if (values.valid != nullptr) {
+    // Without nulls, the kernels have written the final results.
+    if (chunk.get_validity() != nullptr) {
       hit_count = 0;
       for (std::size_t i = 0; i < filters.count; ++i) {
-        hit_count +=
-            apply_null_policy(kernels, values, column.nulls_pass, output + i * bitmap_bytes);
+        ResultWriter writer(keys,
+                            {ResultSpan::Format::bitmap, &bitmaps[i * bitmap_bytes], bitmap_bytes});
+        writer.write_chunk(chunk.get_first(), hashes.count, output + i * bitmap_bytes,
+                           chunk.get_validity());
+        hit_count += writer.get_hit_count();
       }
     }
     total_hit_count += hit_count;
-  });
+  }
   return total_hit_count;
 }
 

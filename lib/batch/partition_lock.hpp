@@ -1,5 +1,5 @@
-// The lock of one range of blocks. A waiter polls briefly, and then sleeps, so that a stalled
-// holder costs the others no CPU time.
+// The lock of one range of blocks. It is a three-state futex mutex: a waiter spins briefly, and
+// then sleeps, so that a descheduled holder costs the others no CPU time.
 #pragma once
 
 #include <atomic>

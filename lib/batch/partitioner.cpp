@@ -1,5 +1,6 @@
 #include "batch/partitioner.hpp"
 
+#include <cassert>
 #include <memory>
 #include <utility>
 
@@ -9,6 +10,8 @@
 namespace bloomline::detail {
 namespace {
 
+// One pass of a radix sort by block index, into fixed ranges of the scratch memory. The pass is
+// stable, so the partition of each key is enough to restore the caller's order of the results.
 class Partitioner {
  public:
   // Checks into `bitmap`, or adds if that is null.
@@ -17,8 +20,8 @@ class Partitioner {
   // Takes at most kChunkSize hashes. It flushes when the scratch memory is full.
   void push(HashSpan hashes);
 
-  // Probes the pending keys, and returns the number of hits so far.
-  std::size_t flush();
+  // Probes the pending keys.
+  void flush();
 
  private:
   // A partition's index fits a byte, and it has at least 1 MiB of blocks.
@@ -41,7 +44,6 @@ class Partitioner {
   std::uint8_t* key_partitions_;  // Of each pending key, in the caller's order.
   std::size_t pending_count_ = 0;
   std::size_t flushed_count_ = 0;
-  std::size_t hit_count_ = 0;
   std::array<std::byte*, kMaxPartitionCount> ends_{};
 };
 
@@ -62,6 +64,7 @@ Partitioner::Partitioner(const FilterData& filter, std::span<std::byte> scratch,
 }
 
 void Partitioner::push(HashSpan hashes) {
+  assert(hashes.count <= kChunkSize && 8 * hashes.count <= stride_);
   // Any partition may get the whole chunk.
   for (std::size_t i = 0; i < partition_count_; ++i) {
     if (static_cast<std::size_t>(get_start(i + 1) - ends_[i]) < 8 * hashes.count) flush();
@@ -82,11 +85,11 @@ void Partitioner::push(HashSpan hashes) {
     std::byte*& end = ends_[block_indices[i] >> shift];
     destinations[i] = std::exchange(end, end + 8);
   }
-  // The hardware prefetcher cannot follow this many streams, nor see that the next chunk follows.
+  // The hardware prefetcher tracks fewer streams than this, and stops at the end of the chunk.
   const auto next_chunk = reinterpret_cast<std::uintptr_t>(hashes.data) + 8 * hashes.count;
 #pragma GCC unroll 8
   for (std::size_t i = 0; i < hashes.count; ++i) {
-    store_unaligned(load_unaligned<std::uint64_t>(hashes.data, i), destinations[i]);
+    store_unaligned(hashes[i], destinations[i]);
     __builtin_prefetch(destinations[i] + 64, 1);
     // NOLINTNEXTLINE(performance-no-int-to-ptr): the address may be past the input.
     if (i % 8 == 0) __builtin_prefetch(reinterpret_cast<const void*>(next_chunk + 8 * i));
@@ -114,7 +117,7 @@ void Partitioner::probe_partition(std::size_t partition) {
   for (std::size_t first = 0; first < key_count; first += kInPlaceChunkSize) {
     const std::size_t count = std::min(kInPlaceChunkSize, key_count - first);
     InPlaceChunkBitmap hits;
-    hit_count_ += kernels_.check(filter_, {start + 8 * first, count, size}, hits.data());
+    kernels_.check(filter_, {start + 8 * first, count, size}, hits.data());
     kernels_.columns->expand_bits(hits.data(), count,
                                   reinterpret_cast<std::uint8_t*>(start + first));
   }
@@ -140,49 +143,43 @@ void Partitioner::write_results() {
   if (whole_count != pending_count_) write_byte(whole_count, pending_count_ - whole_count);
 }
 
-std::size_t Partitioner::flush() {
+void Partitioner::flush() {
   for (std::size_t i = 0; i < partition_count_; ++i) {
     probe_partition(i);
     ends_[i] = get_start(i);
   }
   if (bitmap_ != nullptr) write_results();
   flushed_count_ += std::exchange(pending_count_, 0);
-  return hit_count_;
 }
 
 }  // namespace
 
 std::size_t check_partitioned(const FilterData& filter, const ColumnData& column,
                               const ResultSpan& results, std::span<std::byte> scratch) {
-  const ColumnKernels& kernels = *get_kernels(filter).columns;
+  assert(results.format == ResultSpan::Format::bitmap);
+  const KeyColumns keys{*get_kernels(filter).columns, column};
   require_result_size("check_batch", results, column.selected_count);
-  validate_column("check_batch", kernels, column);
+  validate_keys("check_batch", keys);
   auto* const bitmap = static_cast<std::uint8_t*>(results.data);
   Partitioner partitioner(filter, scratch, bitmap);
-  bool has_nulls = false;
-  for_each_chunk(kernels, column, [&](std::size_t /*first*/, const ValueRange& values) {
-    HashBuffer buffer;
-    partitioner.push(hash_range(kernels, values, buffer));
-    has_nulls = values.valid != nullptr;
-  });
-  const std::size_t hit_count = partitioner.flush();
-  if (!has_nulls) return hit_count;
+  HashBuffer buffer;
+  for (ChunkSource chunk(keys); chunk.advance();) partitioner.push(chunk.hash_keys(buffer));
+  partitioner.flush();
 
-  ResultWriter writer(kernels, column, results);
-  for_each_chunk(kernels, column, [&](std::size_t first, const ValueRange& values) {
-    ChunkBitmap hits{};
-    std::memcpy(hits.data(), bitmap + first / 8, ceil_div(values.count, 8));
-    writer.write_chunk(hits.data(), values.count, 0, values.valid);
-  });
+  ResultWriter writer(keys, results);
+  for (ChunkSource chunk(keys, kInPlaceChunkSize); chunk.advance();) {
+    writer.write_chunk(chunk.get_first(), chunk.get_count(), bitmap + chunk.get_first() / 8,
+                       chunk.get_validity());
+  }
   return writer.get_hit_count();
 }
 
 void add_partitioned(const FilterData& filter, const ColumnData& column,
                      std::span<std::byte> scratch) {
-  const ColumnKernels& kernels = *get_kernels(filter).columns;
-  validate_column("add_batch", kernels, column);
+  const KeyColumns keys{*get_kernels(filter).columns, column};
+  validate_keys("add_batch", keys);
   Partitioner partitioner(filter, scratch, nullptr);
-  for_each_hash_chunk(kernels, column, Repeats::keep,
+  for_each_hash_chunk(keys, Repeats::keep,
                       [&](const HashSpan& hashes) { partitioner.push(hashes); });
   partitioner.flush();
 }

@@ -1,16 +1,16 @@
-// Goes below one cache miss per key, for a huge batch on a huge filter. Keys are sorted by block
-// range into the caller's scratch memory, so that each range of the filter is read once, in order,
-// and probed in cache.
+// Takes less than one cache miss per key, for a batch with more keys than blocks. Keys are sorted
+// by block range into the caller's scratch memory, so that each range of the filter is read once,
+// in order, and probed in cache.
 #pragma once
 
 #include <algorithm>
 
-#include "kernels/kernel_table.hpp"
+#include "bloomline/detail/batch_calls.hpp"
 #include "kernels/pipeline/tuning.hpp"
 
 namespace bloomline::detail {
 
-// A hash, and the partition that it went to.
+// A hash, and the index of its partition.
 inline constexpr std::size_t kScratchBytesPerKey = 9;
 
 // Each block must get at least one key for each pass over the filter.

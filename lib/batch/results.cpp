@@ -1,5 +1,7 @@
 #include "batch/results.hpp"
 
+#include <cassert>
+
 #include "base/bits.hpp"
 #include "base/errors.hpp"
 #include "column/encodings.hpp"
@@ -7,8 +9,12 @@
 namespace bloomline::detail {
 
 const char* get_call_name(const ResultSpan& results) {
-  static constexpr std::array kNames = {"check_batch", "check_batch_bools", "select"};
-  return kNames[static_cast<std::size_t>(results.format)];
+  switch (results.format) {
+    case ResultSpan::Format::bitmap: return "check_batch";
+    case ResultSpan::Format::bools: return "check_batch_bools";
+    case ResultSpan::Format::row_indices: break;
+  }
+  return "select";
 }
 
 void require_result_size(const char* call, const ResultSpan& results, std::size_t key_count) {
@@ -30,24 +36,26 @@ void require_result_size(const char* call, const ResultSpan& results, std::size_
   }
 }
 
-void ResultWriter::write_chunk(std::uint64_t* hits, std::size_t count, std::size_t hit_count,
+void ResultWriter::write_chunk(std::size_t first, std::size_t count, void* hits,
                                const std::uint64_t* valid) {
-  if (valid != nullptr) {
-    hit_count = kernels_.apply_null_policy(valid, count, column_.nulls_pass, hits);
-  }
+  assert(first % 64 == 0 && count >= 1 && first + count <= column_.selected_count);
+  if (valid != nullptr) kernels_.apply_null_policy(valid, count, column_.nulls_pass, hits);
   auto* const bytes = static_cast<std::uint8_t*>(results_.data);
   switch (results_.format) {
     case ResultSpan::Format::bitmap:
-      std::memcpy(bytes + key_count_ / 8, hits, ceil_div(count, 8));
+      if (hits != bytes + first / 8) std::memcpy(bytes + first / 8, hits, ceil_div(count, 8));
+      hit_count_ += kernels_.count_bits(hits, count);
       break;
-    case ResultSpan::Format::bools: kernels_.expand_bits(hits, count, bytes + key_count_); break;
+    case ResultSpan::Format::bools:
+      kernels_.expand_bits(static_cast<const std::uint64_t*>(hits), count, bytes + first);
+      hit_count_ += kernels_.count_bits(hits, count);
+      break;
     case ResultSpan::Format::row_indices:
-      kernels_.compress_indices(get_rows(column_, key_count_, count), hits,
-                                static_cast<std::uint32_t*>(results_.data) + hit_count_);
+      hit_count_ += kernels_.compress_indices(
+          get_rows(column_, first, count), static_cast<const std::uint64_t*>(hits),
+          static_cast<std::uint32_t*>(results_.data) + hit_count_);
       break;
   }
-  key_count_ += count;
-  hit_count_ += hit_count;
 }
 
 }  // namespace bloomline::detail

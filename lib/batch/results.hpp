@@ -1,6 +1,8 @@
-// Writes the results of a batch check in the caller's format.
+// The writer of results for every batch check: the null policy, the hit count and the output
+// format.
 #pragma once
 
+#include "bloomline/detail/batch_calls.hpp"
 #include "column/chunks.hpp"
 
 namespace bloomline::detail {
@@ -13,21 +15,22 @@ void require_result_size(const char* call, const ResultSpan& results, std::size_
 
 class ResultWriter {
  public:
-  ResultWriter(const ColumnKernels& kernels, const ColumnData& column, const ResultSpan& results)
-      : kernels_(kernels), column_(column), results_(results) {}
+  // `results` has passed require_result_size.
+  ResultWriter(const KeyColumns& keys, const ResultSpan& results)
+      : kernels_(keys.kernels), column_(keys.column), results_(results) {}
 
-  // Takes the results of the next `count` keys, of which `hit_count` are set. Every `count` but
-  // the last is a multiple of 64. Unless `valid` is null, it applies the null policy to `hits`.
-  void write_chunk(std::uint64_t* hits, std::size_t count, std::size_t hit_count,
-                   const std::uint64_t* valid);
+  // Takes a bit for each of `count` keys from key `first` on, which is a multiple of 64. Row
+  // indices require the chunks in order. Unless `valid` is null, it applies the null policy to
+  // `hits`. `hits` is an array of 64-bit words, or else the part of the result bitmap for these
+  // keys.
+  void write_chunk(std::size_t first, std::size_t count, void* hits, const std::uint64_t* valid);
 
   [[nodiscard]] std::size_t get_hit_count() const { return hit_count_; }
 
  private:
   const ColumnKernels& kernels_;
   const ColumnData& column_;
-  const ResultSpan& results_;
-  std::size_t key_count_ = 0;
+  ResultSpan results_;
   std::size_t hit_count_ = 0;
 };
 

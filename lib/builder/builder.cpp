@@ -73,12 +73,12 @@ void FilterBuilder::add_hashes(const void* hashes, std::size_t count) {
 }
 
 void FilterBuilder::add_batch(const Column& keys) {
-  const detail::ColumnKernels& kernels = detail::find_column_kernels();
-  detail::validate_column("add_batch", kernels, keys.data());
+  const detail::KeyColumns columns{detail::find_column_kernels(), keys.data()};
+  detail::validate_keys("add_batch", columns);
   if (has_given_up_) return;
-  detail::for_each_hash_chunk(
-      kernels, keys.data(), detail::Repeats::ignore,
-      [this](const HashSpan& hashes) { add_hashes(hashes.data, hashes.count); });
+  detail::for_each_hash_chunk(columns, detail::Repeats::ignore, [this](const HashSpan& hashes) {
+    add_hashes(hashes.data, hashes.count);
+  });
 }
 
 void FilterBuilder::merge(const FilterBuilder& other) {

@@ -15,6 +15,8 @@ static_assert(sizeof(bloomline_slice) == sizeof(ByteSlice) &&
               offsetof(bloomline_slice, size) == offsetof(ByteSlice, size));
 
 using StringView = std::array<std::byte, 16>;
+__extension__ using Int128 = __int128;
+__extension__ using UInt128 = unsigned __int128;
 
 // No array is this long. The limit keeps the lengths that are derived here from wrapping.
 constexpr std::size_t kMaxLength = std::numeric_limits<std::size_t>::max() / 64;
@@ -29,6 +31,11 @@ constexpr std::size_t kMaxLength = std::numeric_limits<std::size_t>::max() / 64;
 std::size_t require_length(std::size_t length, const char* name) {
   if (length > kMaxLength) throw_excessive_length(name, length, kMaxLength);
   return length;
+}
+
+template <class T>
+std::span<const T> get_values(const bloomline_column& keys) {
+  return require_span(static_cast<const T*>(keys.values), keys.rows, "column.values");
 }
 
 Bytes get_fixed_width_bytes(const bloomline_column& keys) {
@@ -59,6 +66,13 @@ Column to_arrow_view_column(const bloomline_column& keys) {
       require_span(keys.buffer_sizes, keys.buffer_count, "column.buffer_sizes"));
 }
 
+// Returns the rows of a column that has been converted, before any selection.
+std::size_t get_row_count(const bloomline_column& keys) {
+  const bloomline_column& rows = keys.type == BLOOMLINE_DICTIONARY ? *keys.indices : keys;
+  return rows.type == BLOOMLINE_ARROW ? static_cast<std::size_t>(rows.arrow_array->length)
+                                      : rows.rows;
+}
+
 // NOLINTBEGIN(misc-no-recursion): a child is never encoded, so the depth is at most 2.
 Column to_child_column(const bloomline_column* child, const char* name) {
   const std::int32_t type = require_non_null(child, name).type;
@@ -87,8 +101,8 @@ Column to_unmasked_column(const bloomline_column& keys) {
     case BLOOMLINE_OFFSETS32: return to_string_column<std::int32_t>(keys);
     case BLOOMLINE_OFFSETS64: return to_string_column<std::int64_t>(keys);
     case BLOOMLINE_FIXED_WIDTH: return Column::fixed_width(get_fixed_width_bytes(keys), keys.width);
-    case BLOOMLINE_INT128: return get_values<detail::Int128>(keys);
-    case BLOOMLINE_UINT128: return get_values<detail::UInt128>(keys);
+    case BLOOMLINE_INT128: return get_values<Int128>(keys);
+    case BLOOMLINE_UINT128: return get_values<UInt128>(keys);
     case BLOOMLINE_BOOLEANS: return to_boolean_column(keys);
     case BLOOMLINE_HALF_FLOAT: return Column::from_half_floats(get_values<std::uint16_t>(keys));
     case BLOOMLINE_DECIMAL:
@@ -121,11 +135,11 @@ Column to_column(const bloomline_column* keys) {
   Column column = to_unmasked_column(require_non_null(keys, "column"));
   if (keys->validity != nullptr) {
     const std::size_t bit_count =
-        require_length(keys->validity_offset, "column.validity_offset") + column.data().row_count;
+        require_length(keys->validity_offset, "column.validity_offset") + get_row_count(*keys);
     column = column.with_validity({keys->validity, (bit_count + 7) / 8}, keys->validity_offset);
   }
   if (keys->nulls_pass) column = column.with_nulls(Nulls::pass);
-  if (has_selection(*keys)) {
+  if (keys->has_selection || keys->selection != nullptr || keys->selection_count != 0) {
     column = column.with_selection(
         require_span(keys->selection, keys->selection_count, "column.selection"));
   }

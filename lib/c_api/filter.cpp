@@ -73,17 +73,6 @@ void throw_read_only_view() {
               "filter is a read-only view; bloomline_copy makes a writable filter from it");
 }
 
-bloomline_status create_filter(
-    const char* function_name, const bloomline_options* c_options, bloomline_filter** out,
-    detail::FunctionRef<AnyFilter(const ValidatedOptions&)> make_filter) {
-  return store_result(function_name, out, "out", [&] {
-    ValidatedOptions validated(c_options);
-    const SharedMemory memory = make_memory_resource(validated.allocator);
-    validated.options.memory = memory.get();
-    return new bloomline_filter{memory, validated.c_kind, make_filter(validated)};
-  });
-}
-
 bloomline_info to_c_info(const StoredInfo& info, std::int32_t c_kind) {
   const SizingTarget target = info.sizing_target.value_or(SizingTarget{});
   return {.kind = c_kind,
@@ -285,9 +274,8 @@ BLOOMLINE_API bloomline_status bloomline_is_over_capacity(const bloomline_filter
 BLOOMLINE_API bloomline_status bloomline_stuck_counters(const bloomline_filter* filter,
                                                         uint64_t* out) {
   return store_result(__func__, out, "out", [&] {
-    return read_filter<std::uint64_t>(filter, [](const CountingFilterView& view) {
-      return detail::count_stuck_counters(detail::Access::get_data(view));
-    });
+    return read_filter<std::uint64_t>(
+        filter, [](const CountingFilterView& view) { return view.stuck_counters(); });
   });
 }
 

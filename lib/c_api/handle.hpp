@@ -27,7 +27,8 @@ struct bloomline_filter {                 // NOLINT(readability-identifier-namin
 namespace bloomline::c_api {
 
 template <class T>
-concept IsView = detail::OneOf<T, FilterView, CountingFilterView, ParquetColumnFilterView>;
+concept IsView = std::same_as<T, FilterView> || std::same_as<T, CountingFilterView> ||
+                 std::same_as<T, ParquetColumnFilterView>;
 
 // Returns the object that has the const calls of `filter`.
 // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): the handle owns `filter`.
@@ -82,9 +83,16 @@ Result update_filter(bloomline_filter* handle, const Call& call) {
 }
 
 // Sets `*out` to a new handle of make_filter(options).
+template <class MakeFilter>
 bloomline_status create_filter(const char* function_name, const bloomline_options* c_options,
-                               bloomline_filter** out,
-                               detail::FunctionRef<AnyFilter(const ValidatedOptions&)> make_filter);
+                               bloomline_filter** out, const MakeFilter& make_filter) {
+  return store_result(function_name, out, "out", [&] {
+    ValidatedOptions validated(c_options);
+    const SharedMemory memory = make_memory_resource(validated.allocator);
+    validated.options.memory = memory.get();
+    return new bloomline_filter{memory, validated.c_kind, make_filter(validated)};
+  });
+}
 
 // Leaves `blocks` and `passes_all` unset.
 bloomline_info to_c_info(const StoredInfo& info, std::int32_t c_kind);

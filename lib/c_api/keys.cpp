@@ -10,27 +10,7 @@ template <class T>
 concept TakesSingleKeys = requires(const T& filter) { filter.check(std::uint64_t{}); };
 
 template <class T>
-concept HasCheckAndAdd = detail::OneOf<T, Filter, ScalableFilter>;
-
-bool is_short_plain_batch(const bloomline_column* keys) {
-  return keys != nullptr && detail::is_short_batch(keys->rows) && keys->values != nullptr &&
-         keys->validity == nullptr && !has_selection(*keys);
-}
-
-// Returns use(keys). A short batch of integers goes as a span, which avoids a Column's fixed cost.
-template <class T, class Use>
-auto apply_to_batch(const bloomline_column* keys, const Use& use) {
-  if constexpr (TakesSingleKeys<T>) {
-    if (is_short_plain_batch(keys)) {
-      if (keys->type == BLOOMLINE_INT64 || keys->type == BLOOMLINE_UINT64) {
-        return use(get_values<std::uint64_t>(*keys));
-      }
-      if (keys->type == BLOOMLINE_INT32) return use(get_values<std::int32_t>(*keys));
-      if (keys->type == BLOOMLINE_UINT32) return use(get_values<std::uint32_t>(*keys));
-    }
-  }
-  return use(to_column(keys));
-}
+concept HasCheckAndAdd = std::same_as<T, Filter> || std::same_as<T, ScalableFilter>;
 
 std::span<std::byte> require_scratch(void* scratch, std::size_t scratch_bytes) {
   return require_span(static_cast<std::byte*>(scratch), scratch_bytes, "scratch");
@@ -38,24 +18,20 @@ std::span<std::byte> require_scratch(void* scratch, std::size_t scratch_bytes) {
 
 void add_keys(bloomline_filter* handle, const bloomline_column* keys,
               std::span<std::byte> scratch) {
-  update_filter(handle, [&]<class T>(T& filter) {
-    apply_to_batch<T>(keys, [&](const auto& batch) { filter.add_batch(batch, scratch); });
-  });
+  update_filter(handle, [&](auto& writer) { writer.add_batch(to_column(keys), scratch); });
 }
 
 std::size_t check_keys(const bloomline_filter* handle, const bloomline_column* keys,
                        std::span<std::uint8_t> bitmap, std::span<std::byte> scratch) {
-  return read_filter<std::size_t>(handle, [&]<class T>(const T& filter) {
-    return apply_to_batch<T>(
-        keys, [&](const auto& batch) { return filter.check_batch(batch, bitmap, scratch); });
+  return read_filter<std::size_t>(handle, [&](const auto& reader) {
+    return reader.check_batch(to_column(keys), bitmap, scratch);
   });
 }
 
 std::size_t select_rows(const bloomline_filter* handle, const bloomline_column* keys,
                         std::span<std::uint32_t> rows) {
-  return read_filter<std::size_t>(handle, [&]<class T>(const T& filter) {
-    return apply_to_batch<T>(keys, [&](const auto& batch) { return filter.select(batch, rows); });
-  });
+  return read_filter<std::size_t>(
+      handle, [&](const auto& reader) { return reader.select(to_column(keys), rows); });
 }
 
 // Only a Filter can have concurrent writers, so a plain check is enough for the other classes.

@@ -1,8 +1,10 @@
 #include "bloomline/c/multi_filter.h"
 
 #include <algorithm>
+#include <array>
 
 #include "bloomline/filter_index.hpp"
+#include "bloomline/multi_filter.hpp"
 #include "column.hpp"
 #include "handle.hpp"
 
@@ -23,34 +25,39 @@ using HandleSpan = std::span<const bloomline_filter* const>;
                   get_kind_name(require_non_null(handles[index], name.c_str()).kind));
 }
 
-const detail::FilterData& get_filter_data(HandleSpan handles, std::size_t index) {
-  if (const bloomline_filter* const handle = handles[index]) {
-    using detail::Access;
-    const AnyFilter* const any = &handle->filter;
-    if (const auto* filter = std::get_if<FilterView>(any)) return Access::get_data(*filter);
-    if (const auto* filter = std::get_if<Filter>(any)) return Access::get_data(*filter);
-    if (const auto* filter = std::get_if<CountingFilterView>(any)) return Access::get_data(*filter);
-    if (const auto* filter = std::get_if<CountingFilter>(any)) return Access::get_data(*filter);
+// The C++ calls take an array of one class, so views of this many handles are made on the stack.
+constexpr std::size_t kMaxRunSize = 128;
+
+// Calls check(views, first) for the handles from `first` on that hold an Owner or its view, if
+// there are any, and returns the index after them.
+template <class Owner, class View = Owner::View>
+std::size_t check_run(HandleSpan handles, std::size_t first, const auto& check) {
+  alignas(View) std::byte storage[kMaxRunSize * sizeof(View)];
+  auto* const views = reinterpret_cast<View*>(storage);
+  std::size_t count = 0;
+  for (const bloomline_filter* const handle :
+       handles.subspan(first, std::min(kMaxRunSize, handles.size() - first))) {
+    const AnyFilter* const filter = handle != nullptr ? &handle->filter : nullptr;
+    if (const auto* const view = std::get_if<View>(filter)) {
+      std::construct_at(views + count++, *view);
+    } else if (const auto* const owner = std::get_if<Owner>(filter)) {
+      std::construct_at(views + count++, *owner);
+    } else {
+      break;
+    }
   }
-  throw_invalid_element(handles, index);
+  if (count != 0) check(std::span(views, count), first);
+  return first + count;
 }
 
-// Returns the sum of check(filters, first_index) over consecutive parts of `handles`. The library
-// takes filters at a fixed stride, so each part is copied to the stack.
-template <class Check>
-std::size_t check_in_parts(HandleSpan handles, const Check& check) {
-  constexpr std::size_t kPartSize = 128;  // A multiple of 8, so each part starts a bitmap byte.
-  alignas(detail::FilterData) std::byte storage[kPartSize * sizeof(detail::FilterData)];
-  auto* const filters = reinterpret_cast<detail::FilterData*>(storage);
-  std::size_t hit_count = 0;
-  for (std::size_t first = 0; first < handles.size(); first += kPartSize) {
-    const std::size_t count = std::min(kPartSize, handles.size() - first);
-    for (std::size_t i = 0; i < count; ++i) {
-      std::construct_at(filters + i, get_filter_data(handles, first + i));
-    }
-    hit_count += check(detail::FilterList{filters, sizeof(detail::FilterData), count}, first);
+// Calls check(views, first_index) for consecutive runs that cover `handles`.
+void for_each_run(HandleSpan handles, const auto& check) {
+  for (std::size_t first = 0; first < handles.size();) {
+    std::size_t end = check_run<Filter>(handles, first, check);
+    if (end == first) end = check_run<CountingFilter>(handles, first, check);
+    if (end == first) throw_invalid_element(handles, first);
+    first = end;
   }
-  return hit_count;
 }
 
 const FilterIndex& get_index(const bloomline_index* handle) {
@@ -70,9 +77,21 @@ BLOOMLINE_API bloomline_status bloomline_check_filters(const bloomline_filter* c
     const std::span results = require_span(bitmap, bitmap_bytes, "bitmap");
     const std::size_t min_size = (filter_count + 7) / 8;
     if (bitmap_bytes < min_size) throw_short_output("bitmap_bytes", bitmap_bytes, min_size);
-    return check_in_parts(handles, [&](const detail::FilterList& part, std::size_t first) {
-      return detail::check_hash_in_filters(part, key, results.subspan(first / 8));
+    std::size_t total = 0;
+    for_each_run(handles, [&](auto views, std::size_t first) {
+      if (first % 8 == 0) {
+        total += check_filters(views, key, results.subspan(first / 8));
+        return;
+      }
+      // After a change of class, a run starts inside a byte whose later bits are zero.
+      std::array<std::uint8_t, kMaxRunSize / 8> run_bits{};
+      total += check_filters(views, key, run_bits);
+      for (std::size_t i = 0, bit = first; i < views.size(); ++i, ++bit) {
+        if (bit % 8 == 0) results[bit / 8] = 0;
+        results[bit / 8] |= static_cast<std::uint8_t>(((run_bits[i / 8] >> i % 8) & 1) << bit % 8);
+      }
     });
+    return total;
   });
 }
 
@@ -89,9 +108,11 @@ BLOOMLINE_API bloomline_status bloomline_check_filters_batch(const bloomline_fil
     if (stride != 0 && bitmaps_bytes / stride < filter_count) {
       throw_short_output("bitmaps_bytes", bitmaps_bytes, stride * filter_count);
     }
-    return check_in_parts(handles, [&](const detail::FilterList& part, std::size_t first) {
-      return detail::check_column_in_filters(part, column.data(), results.subspan(first * stride));
+    std::size_t total = 0;
+    for_each_run(handles, [&](auto views, std::size_t first) {
+      total += check_filters_batch(views, column, results.subspan(first * stride));
     });
+    return total;
   });
 }
 

@@ -13,7 +13,7 @@ namespace bloomline {
 namespace detail::arrow_import {
 namespace {
 
-// The layout that a format string stands for.
+// The layout that a format string denotes.
 struct FlatType {
   ValueType type;
   std::size_t element_bytes;  // Of buffer 1. Booleans and nulls have 0.
@@ -101,18 +101,18 @@ std::optional<std::int32_t> consume_integer(std::string_view& text, std::string_
   if (!text.starts_with(prefix)) return std::nullopt;
   std::int32_t value = 0;
   const char* const end = text.data() + text.size();
-  const auto [rest, error] = std::from_chars(text.data() + prefix.size(), end, value);
+  const auto [number_end, error] = std::from_chars(text.data() + prefix.size(), end, value);
   if (error != std::errc{}) return std::nullopt;
-  text = {rest, end};
+  text = {number_end, end};
   return value;
 }
 
 FlatType parse_decimal_format(std::string_view format) {
-  std::string_view rest = format;
-  const auto precision = consume_integer(rest, "d:");
-  const auto scale = consume_integer(rest, ",");
-  const std::int32_t bit_count = consume_integer(rest, ",").value_or(128);
-  if (!precision || !scale || !rest.empty() ||
+  std::string_view remaining_text = format;
+  const auto precision = consume_integer(remaining_text, "d:");
+  const auto scale = consume_integer(remaining_text, ",");
+  const std::int32_t bit_count = consume_integer(remaining_text, ",").value_or(128);
+  if (!precision || !scale || !remaining_text.empty() ||
       !std::ranges::contains(std::array{32, 64, 128, 256}, bit_count)) {
     throw_error(Code::invalid_argument,
                 "from_arrow: invalid decimal format '{}': expected 'd:PRECISION,SCALE' and an "
@@ -125,9 +125,9 @@ FlatType parse_decimal_format(std::string_view format) {
 }
 
 FlatType parse_fixed_size_binary_format(std::string_view format) {
-  std::string_view rest = format;
-  const std::int32_t width = consume_integer(rest, "w:").value_or(-1);
-  if (width < 0 || !rest.empty()) {
+  std::string_view remaining_text = format;
+  const std::int32_t width = consume_integer(remaining_text, "w:").value_or(-1);
+  if (width < 0 || !remaining_text.empty()) {
     throw_error(Code::invalid_argument,
                 "from_arrow: invalid fixed-size binary format '{}': expected 'w:BYTES'", format);
   }

@@ -1,87 +1,120 @@
-// Turns a column of any encoding into chunks of flat values, and those into hashes.
+// The source of chunks for every batch call. It turns columns of any type, encoding and selection
+// into hashes and a validity bitmap, so that no consumer depends on the form of a column.
 #pragma once
 
 #include <array>
+#include <optional>
 
-#include "bloomline/detail/function_ref.hpp"
+#include "bloomline/column.hpp"
 #include "kernels/kernel_table.hpp"
 
 namespace bloomline::detail {
 
-// Values that are their own hashes need no buffer, so their chunks can be longer.
+// The chunk size of values that are their own hashes, and so need no buffer.
 inline constexpr std::size_t kInPlaceChunkSize = 8 * kChunkSize;
 
-// A bit for each entry of a chunk.
+// A bit for each key of a chunk.
 using ChunkBitmap = std::array<std::uint64_t, kChunkSize / 64>;
 using InPlaceChunkBitmap = std::array<std::uint64_t, kInPlaceChunkSize / 64>;
 struct alignas(64) HashBuffer : std::array<std::uint64_t, kChunkSize> {};
 
-// Throws unless every row can be read, so that no call fails half way. `call` starts the message.
-// The other functions of this file require a column that has passed.
-void validate_column(const char* call, const ColumnKernels& kernels, const ColumnData& column);
+// The keys of a batch, and the kernels that read them. With several columns, the hash of a key is
+// hash_combine of its row from the left, and the key is null if any column is.
+struct KeyColumns {
+  const ColumnKernels& kernels;
+  const ColumnData& column;  // The first. Its selection and null policy apply to the results.
+  std::size_t column_count = 1;
+  std::optional<FunctionRef<Column(std::size_t index)>> get_column = std::nullopt;
 
-inline bool can_use_values_as_hashes(const ValueArray& array) {
-  return array.type == ValueType::int64 || array.type == ValueType::uint64 ||
-         (array.type == ValueType::time64 && array.unit == TimeUnit::nanoseconds);
+  void for_each_column(auto visit) const {
+    visit(column, std::size_t{0});
+    for (std::size_t i = 1; get_column && i < column_count; ++i) visit((*get_column)(i).data(), i);
+  }
+};
+
+// Throws unless the columns have one size and every key can be read, so that no call fails half
+// way. `call` starts the message. The rest of this file requires keys that have passed.
+void validate_keys(const char* call, const KeyColumns& keys);
+
+// The part of validate_keys that reads no value: the selection, dictionary indices and run ends.
+void validate_rows(const char* call, const ColumnKernels& kernels, const ColumnData& column);
+
+// Whether the keys of `column` lie in memory as an array of their hashes, apart from any nulls.
+inline bool are_hashes_in_place(const ColumnData& column) {
+  const ValueArray& values = column.values;
+  return column.encoding == RowEncoding::plain && column.selection == nullptr &&
+         (values.type == ValueType::int64 || values.type == ValueType::uint64 ||
+          (values.type == ValueType::time64 && values.unit == TimeUnit::nanoseconds));
 }
 
-// Whether the column is an array of hashes without nulls, which needs no validation.
-inline bool is_dense_hash_column(const ColumnData& column) {
-  return can_use_values_as_hashes(column.values) && column.encoding == RowEncoding::plain &&
-         column.selection == nullptr && column.values.validity.bits == nullptr;
-}
-
-// Finds the values of rows, whatever the encoding.
-class ChunkReader {
+// Iterates over the chunks of a batch, in order:
+//   for (ChunkSource chunk(keys); chunk.advance();) consume(chunk.hash_keys(buffer));
+// Every chunk but the last has a multiple of 64 keys. What a member returns is valid until the next
+// advance().
+class ChunkSource {
  public:
-  ChunkReader(const ColumnKernels& kernels, const ColumnData& column);
+  // A chunk has at most kChunkSize keys, or `in_place_size` if the hashes are in place.
+  // NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): the buffers are written before use.
+  explicit ChunkSource(const KeyColumns& keys, std::size_t in_place_size = kChunkSize)
+      : keys_(keys),
+        is_in_place_(keys.column_count == 1 && are_hashes_in_place(keys.column)),
+        max_count_(is_in_place_ ? in_place_size : kChunkSize) {}
 
-  // Returns the values of 1 to kChunkSize keys from key `first` on, counted after the selection.
-  // The range is valid until the next call.
-  ValueRange read_chunk(std::size_t first, std::size_t count);
+  // Reads the next chunk of the first column. Returns false after the last chunk.
+  bool advance();
 
-  // Likewise, but it applies only the validity of the rows of an encoded column.
-  ValueRange read_indices(std::size_t first, std::size_t count);
+  // The index in the batch of the chunk's first key, counted after the selection.
+  [[nodiscard]] std::size_t get_first() const { return first_; }
+  [[nodiscard]] std::size_t get_count() const { return values_.count; }
+
+  // The values of the first column, for a consumer that has its own hash function.
+  [[nodiscard]] const ValueRange& get_values() const { return values_; }
+
+  // A bit for each key that is not null, or null if no key can be. It covers the columns after the
+  // first only once the chunk has been hashed.
+  [[nodiscard]] const std::uint64_t* get_validity() const { return values_.valid; }
+
+  // Returns a hash for each key: in place if possible, else in `buffer`. That of a null key is
+  // arbitrary. A chunk is hashed at most once, by one of these three members.
+  HashSpan hash_keys(HashBuffer& buffer);
+
+  // Likewise, without the null keys. The chunk has at most kChunkSize keys.
+  HashSpan hash_valid_keys(HashBuffer& buffer);
+
+  // Writes a hash for each key, in which a null column counts as kNullHash.
+  void hash_rows(std::uint64_t* hashes);
+
+  // Makes each key null whose bit of `valid` is clear.
+  void intersect_validity(const std::uint64_t* valid);
 
  private:
-  void read_dictionary_indices(const ValueRange& rows);
-  void read_run_indices(const ValueRange& rows);
+  // The storage behind a ValueRange.
+  struct RangeBuffers {
+    alignas(64) std::array<std::uint32_t, kChunkSize> indices;
+    InPlaceChunkBitmap valid;
+  };
 
-  const ColumnKernels& kernels_;
-  const ColumnData& column_;
-  ValueRange runs_;
-  alignas(64) std::array<std::uint32_t, kChunkSize> indices_;
-  ChunkBitmap valid_;
+  ValueRange read_values(const ColumnData& column, std::size_t count, RangeBuffers& buffers) const;
+
+  KeyColumns keys_;
+  bool is_in_place_;
+  std::size_t max_count_;
+  std::size_t first_ = 0;
+  ValueRange values_;
+  RangeBuffers buffers_;
 };
 
-// Calls visit(first, values) for each chunk of at most kChunkSize keys, in order.
-void for_each_chunk(const ColumnKernels& kernels, const ColumnData& column,
-                    FunctionRef<void(std::size_t first, const ValueRange& values)> visit);
-
-// Splits consecutive values into chunks of at most kChunkSize, and finds their nulls.
-void for_each_value_chunk(const ColumnKernels& kernels, const ValueRange& values,
-                          FunctionRef<void(const ValueRange& chunk)> visit);
-
-// Like for_each_chunk, for a consumer that ignores order and repeats. It visits a run once, and an
-// entry of a small dictionary once if any row uses it.
-void for_each_used_value(const ColumnKernels& kernels, const ColumnData& column,
-                         FunctionRef<void(const ValueRange& values)> visit);
-
-// Returns the hashes of `range`: in place if possible, else in `buffer`. Null entries get
-// arbitrary hashes.
-HashSpan hash_range(const ColumnKernels& kernels, const ValueRange& range, HashBuffer& buffer);
-
-// Likewise, without the null entries.
-HashSpan hash_valid_values(const ColumnKernels& kernels, const ValueRange& range,
-                           HashBuffer& buffer);
+// Calls visit(chunk) for a consumer that ignores the order and the repeats of keys. It may visit a
+// run, or a dictionary value that some row uses, only once.
+void for_each_deduplicated_chunk(const KeyColumns& keys, FunctionRef<void(ChunkSource&)> visit);
 
 enum class Repeats : std::uint8_t {
-  keep,    // Every row, in order.
-  ignore,  // As for_each_used_value.
+  keep,    // Every key, in order.
+  ignore,  // As for_each_deduplicated_chunk.
 };
 
-// Calls visit(hashes) for the rows that are not null, with at most kChunkSize at a time.
-void for_each_hash_chunk(const ColumnKernels& kernels, const ColumnData& column, Repeats repeats,
+// Calls visit(hashes) for the keys that are not null, with at most kChunkSize at a time.
+void for_each_hash_chunk(const KeyColumns& keys, Repeats repeats,
                          FunctionRef<void(const HashSpan& hashes)> visit);
 
 }  // namespace bloomline::detail

@@ -1,16 +1,53 @@
 #include "column/encodings.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <ranges>
 
-#include "base/bits.hpp"
 #include "kernels/pipeline/tuning.hpp"
 
 namespace bloomline::detail {
+namespace {
+
+// Returns the first run in [first_run, end_run) that ends after `row`, or else end_run, by binary
+// search.
+std::size_t find_run(const ColumnData& column, std::size_t row, std::size_t first_run,
+                     std::size_t end_run) {
+  const auto position = static_cast<std::int64_t>(column.first_row + row);
+  const auto runs = std::views::iota(first_run, end_run);
+  return *std::ranges::partition_point(
+      runs, [&](std::size_t run) { return get_run_end(column, run) <= position; });
+}
+
+// A cursor over the runs. It searches only for a row that is neither in the current run nor the
+// first of the next, so ascending rows take linear time.
+void decode_run_rows(const ColumnData& column, const ValueRange& rows, std::uint32_t* indices) {
+  const ColumnData runs = find_runs(column);
+  const std::size_t end_run = runs.first_row + runs.row_count;
+  std::size_t run = runs.first_row;
+  // The rows that are known to lie in `run`. The range starts empty.
+  std::int64_t run_start = 0;
+  std::int64_t run_end = 0;
+  const auto first_row = static_cast<std::int64_t>(column.first_row);
+  for (std::size_t i = 0; i < rows.count; ++i) {
+    const std::size_t row = get_value_index(rows, i);
+    const auto signed_row = static_cast<std::int64_t>(row);
+    if (signed_row < run_start || signed_row >= run_end) {
+      run =
+          i > 0 && signed_row == run_end ? run + 1 : find_run(column, row, runs.first_row, end_run);
+      assert(run < end_run);
+      run_start = signed_row;
+      run_end = get_run_end(column, run) - first_row;
+    }
+    indices[i] = static_cast<std::uint32_t>(run);
+  }
+}
+
+}  // namespace
 
 void load_integers(const ColumnKernels& kernels, const ColumnData& column, ValueRange range,
                    std::uint64_t* integers) {
-  const ValueArray array{.data = column.indices, .type = column.index_type, .width = 0};
+  const ValueArray array = get_index_array(column);
   range.array = &array;
   range.valid = nullptr;
   kernels.hash_values(range, integers);
@@ -29,32 +66,48 @@ std::int64_t get_run_end(const ColumnData& column, std::size_t run) {
   }
 }
 
-std::size_t find_run(const ColumnData& column, std::size_t row, std::size_t first_run,
-                     std::size_t end_run) {
-  const auto position = static_cast<std::int64_t>(column.first_row + row);
-  const auto runs = std::views::iota(first_run, end_run);
-  return *std::ranges::partition_point(
-      runs, [&](std::size_t run) { return get_run_end(column, run) <= position; });
-}
-
-ValueRange find_runs(const ColumnData& column) {
+ColumnData find_runs(const ColumnData& column) {
   const std::size_t run_count = column.values.value_count;
   const std::size_t first_run = find_run(column, 0, 0, run_count);
   const std::size_t last_run = find_run(column, column.row_count - 1, first_run, run_count);
-  return {.array = &column.values, .first = first_run, .count = last_run + 1 - first_run};
+  return make_plain_column(column.values, first_run, last_run + 1 - first_run);
 }
 
-std::optional<ValueRange> find_shared_values(const ColumnData& column) {
-  if (column.encoding == RowEncoding::plain || column.selected_count == 0) return std::nullopt;
+const std::uint32_t* decode_rows(const ColumnKernels& kernels, const ColumnData& column,
+                                 const ValueRange& rows, std::uint32_t* buffer) {
+  assert(column.encoding != RowEncoding::plain && rows.count <= kChunkSize);
   if (column.encoding == RowEncoding::run_end) {
-    return column.selection == nullptr ? std::optional(find_runs(column)) : std::nullopt;
+    decode_run_rows(column, rows, buffer);
+    return buffer;
   }
-  const std::size_t value_count = column.values.value_count;
-  if (value_count == 0 || value_count > kMaxDictionaryTableSize ||
-      value_count > column.selected_count / kMinRowsPerDictionaryValue) {
+  if (has_dense_indices(column)) {
+    return static_cast<const std::uint32_t*>(column.indices) + rows.first;
+  }
+  HashBuffer integers;
+  load_integers(kernels, column, rows, integers.data());
+  if (rows.valid != nullptr) kernels.replace_nulls(rows.valid, rows.count, 0, integers.data());
+  const std::size_t count = rows.count;
+  for (std::size_t i = 0; i < count; ++i) buffer[i] = static_cast<std::uint32_t>(integers[i]);
+  return buffer;
+}
+
+std::optional<ColumnData> find_shared_values(const KeyColumns& keys) {
+  const ColumnData& column = keys.column;
+  if (column.encoding == RowEncoding::plain || column.selected_count == 0 ||
+      keys.column_count != 1) {
     return std::nullopt;
   }
-  return ValueRange{.array = &column.values, .count = value_count};
+  const std::size_t value_count = column.values.value_count;
+  const bool is_run_end = column.encoding == RowEncoding::run_end;
+  if (is_run_end ? column.selection != nullptr
+                 : value_count == 0 || value_count > kMaxDictionaryTableSize ||
+                       value_count > column.selected_count / kMinRowsPerDictionaryValue) {
+    return std::nullopt;
+  }
+  ColumnData values =
+      is_run_end ? find_runs(column) : make_plain_column(column.values, 0, value_count);
+  values.nulls_pass = column.nulls_pass;
+  return values;
 }
 
 }  // namespace bloomline::detail

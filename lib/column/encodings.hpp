@@ -1,39 +1,50 @@
-// Reads the integers of a dictionary or run-end encoding.
+// Resolves the rows of a dictionary or run-end encoding to its values.
 #pragma once
 
 #include "base/bits.hpp"
-#include "kernels/kernel_table.hpp"
+#include "column/chunks.hpp"
 
 namespace bloomline::detail {
 
-// The rows of `count` keys from key `first` on, after the selection. Its `array` is null.
+// Returns the rows of `count` keys from key `first` on, after the selection. Its `array` is null.
 inline ValueRange get_rows(const ColumnData& column, std::size_t first, std::size_t count) {
   return {.first = first,
           .count = count,
           .indices = column.selection != nullptr ? column.selection + first : nullptr};
 }
 
-// Returns the index in its array of entry `entry` of `range`.
-inline std::size_t get_value_index(const ValueRange& range, std::size_t entry) {
-  return range.indices != nullptr ? load_unaligned<std::uint32_t>(range.indices, entry)
-                                  : range.first + entry;
+// Returns a plain column of `count` elements of `array`, from element `first` on.
+inline ColumnData make_plain_column(const ValueArray& array, std::size_t first, std::size_t count) {
+  return {.values = array, .row_count = count, .selected_count = count, .first_row = first};
 }
 
-// Writes the dictionary indices or run ends that `range` names, of which there are at most
-// kChunkSize. A negative one becomes at least 2^63.
+// Returns an encoded column in which only the validity of the rows makes a key null.
+inline ColumnData remove_value_validity(ColumnData column) {
+  column.values.validity = {};
+  return column;
+}
+
+// Returns the dictionary indices or the run ends. The hash of each is its value, and that of a
+// negative one is at least 2^63.
+inline ValueArray get_index_array(const ColumnData& column) {
+  return {.data = column.indices,
+          .value_count = column.encoding == RowEncoding::dictionary ? column.row_count
+                                                                    : column.values.value_count,
+          .type = column.index_type,
+          .width = 0};
+}
+
+// Writes the elements of get_index_array(column) that `range` names, at most kChunkSize.
 void load_integers(const ColumnKernels& kernels, const ColumnData& column, ValueRange range,
                    std::uint64_t* integers);
 
 // Returns the end of one run, as a position.
 std::int64_t get_run_end(const ColumnData& column, std::size_t run);
 
-// Returns the first run in [first_run, end_run) that ends after `row`, or else end_run.
-std::size_t find_run(const ColumnData& column, std::size_t row, std::size_t first_run,
-                     std::size_t end_run);
-
-// Returns the runs that hold the rows of a column that is not empty. Only these are validated, so
-// every other search must stay within them. In an invalid column they may end one past the values.
-ValueRange find_runs(const ColumnData& column);
+// Returns the values of the runs that hold the rows of a column that is not empty. Only these runs
+// are validated, so every search stays within them. In an invalid column they may end one past the
+// values.
+ColumnData find_runs(const ColumnData& column);
 
 // Whether the dictionary indices can serve as ValueRange::indices, in place.
 inline bool has_dense_indices(const ColumnData& column) {
@@ -41,8 +52,13 @@ inline bool has_dense_indices(const ColumnData& column) {
          column.selection == nullptr && column.row_validity.bits == nullptr;
 }
 
-// Returns the values that the rows of an encoded column share, if it is faster to probe each once
-// than to probe each row: those of a small dictionary, or the runs of a column without a selection.
-std::optional<ValueRange> find_shared_values(const ColumnData& column);
+// Returns the value index of each of 1 to kChunkSize `rows`: in place if possible, else in
+// `buffer`. A null row gets an index that can be read.
+const std::uint32_t* decode_rows(const ColumnKernels& kernels, const ColumnData& column,
+                                 const ValueRange& rows, std::uint32_t* buffer);
+
+// Returns the values that the rows of one encoded column share, if it is faster to process each
+// once than each row: those of a small dictionary, or the runs of a column without a selection.
+std::optional<ColumnData> find_shared_values(const KeyColumns& keys);
 
 }  // namespace bloomline::detail

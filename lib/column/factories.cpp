@@ -1,6 +1,7 @@
 // The factories of Column that check their arguments.
 #include "base/bits.hpp"
 #include "base/errors.hpp"
+#include "base/value_traits.hpp"
 #include "bloomline/column.hpp"
 
 namespace bloomline {
@@ -50,7 +51,7 @@ ColumnData encode(const char* call, const char* parameter, RowEncoding encoding,
                   const ColumnData& rows, const ColumnData& values) {
   require_plain(call, parameter, rows, encoding == RowEncoding::dictionary);
   require_plain(call, "values", values, false);
-  if (rows.values.type > ValueType::uint64) {
+  if (detail::get_traits(rows.values.type).category != detail::ValueCategory::integer) {
     throw_error(Code::invalid_argument, "{}: {} must be a column of integers of up to 64 bits",
                 call, parameter);
   }

@@ -4,6 +4,7 @@
 
 #include "base/bits.hpp"
 #include "base/errors.hpp"
+#include "base/value_traits.hpp"
 #include "column/chunks.hpp"
 #include "column/encodings.hpp"
 
@@ -30,20 +31,21 @@ void validate_dictionary_indices(const char* call, const ColumnKernels& kernels,
           std::min<std::uint64_t>(value_count, std::uint64_t{1} << 31)) {
     return;
   }
-  for (std::size_t first = 0; first < column.selected_count; first += kChunkSize) {
-    const ValueRange rows =
-        get_rows(column, first, std::min(kChunkSize, column.selected_count - first));
-    HashBuffer indices;
-    load_integers(kernels, column, rows, indices.data());
+  // The indices, read as a plain column with the same selection.
+  ColumnData index_column = make_plain_column(get_index_array(column), 0, column.selected_count);
+  index_column.selection = column.selection;
+  for (ChunkSource chunk({kernels, index_column}); chunk.advance();) {
+    HashBuffer buffer;
+    const HashSpan indices = chunk.hash_keys(buffer);
     // value_count is at most 2^32, so an index out of range sets the sign bit of one term.
     std::uint64_t sign_bits = 0;
-    for (std::size_t i = 0; i < rows.count; ++i) {
+    for (std::size_t i = 0; i < indices.count; ++i) {
       sign_bits |= indices[i] | (value_count - 1 - indices[i]);
     }
     if (sign_bits >> 63 == 0) continue;
     const Validity validity = column.row_validity;
-    for (std::size_t i = 0; i < rows.count; ++i) {
-      const std::size_t row = get_value_index(rows, i);
+    for (std::size_t i = 0; i < indices.count; ++i) {
+      const std::size_t row = get_value_index(chunk.get_values(), i);
       const bool is_valid =
           validity.bits == nullptr || test_bit(validity.bits, validity.bit_offset + row);
       if (is_valid & (indices[i] >= value_count)) {
@@ -57,23 +59,24 @@ void validate_dictionary_indices(const char* call, const ColumnKernels& kernels,
 
 // Only the runs of the column's rows are checked, so that a slice costs no more than its size.
 void validate_run_ends(const char* call, const ColumnKernels& kernels, const ColumnData& column) {
-  const ValueRange runs = find_runs(column);
+  const ColumnData runs = find_runs(column);
   const std::size_t run_count = column.values.value_count;
-  if (runs.first + runs.count > run_count) {
+  if (runs.first_row + runs.row_count > run_count) {
     throw_error(Code::invalid_argument, "{}: the last run end is {}, but the rows end at {}", call,
                 run_count == 0 ? 0 : get_run_end(column, run_count - 1),
                 column.first_row + column.row_count);
   }
-  std::int64_t previous_end = runs.first == 0 ? 0 : get_run_end(column, runs.first - 1);
-  for (std::size_t first = 0; first < runs.count; first += kChunkSize) {
-    const std::size_t count = std::min(kChunkSize, runs.count - first);
-    HashBuffer ends;
-    load_integers(kernels, column, {.first = runs.first + first, .count = count}, ends.data());
-    for (std::size_t i = 0; i < count; ++i) {
+  std::int64_t previous_end = runs.first_row == 0 ? 0 : get_run_end(column, runs.first_row - 1);
+  const ColumnData end_column =
+      make_plain_column(get_index_array(column), runs.first_row, runs.row_count);
+  for (ChunkSource chunk({kernels, end_column}); chunk.advance();) {
+    HashBuffer buffer;
+    const HashSpan ends = chunk.hash_keys(buffer);
+    for (std::size_t i = 0; i < ends.count; ++i) {
       const auto end = static_cast<std::int64_t>(ends[i]);
       if (end <= previous_end) {
         throw_error(Code::invalid_argument, "{}: run end {} is {}, but must be greater than {}",
-                    call, runs.first + first + i, end, previous_end);
+                    call, chunk.get_values().first + i, end, previous_end);
       }
       previous_end = end;
     }
@@ -101,39 +104,53 @@ void validate_run_ends(const char* call, const ColumnKernels& kernels, const Col
               index);
 }
 
+// Checks the offsets, views or pointers of the values that the keys of `column` use.
+void validate_bounds(const char* call, const ColumnKernels& kernels, const ColumnData& column) {
+  const std::optional<ColumnData> values = find_shared_values({kernels, column});
+  for (ChunkSource chunk({kernels, values ? *values : column}); chunk.advance();) {
+    if (const std::optional<std::size_t> index = kernels.find_invalid_value(chunk.get_values())) {
+      throw_invalid_value(call, column.values, *index);
+    }
+  }
+}
+
+void validate_values(const char* call, const ColumnKernels& kernels, const ColumnData& column) {
+  const ValueArray& values = column.values;
+  if (values.unit > TimeUnit::nanoseconds) {
+    throw_error(Code::invalid_argument, "{}: the time unit is {}: expected a TimeUnit", call,
+                std::to_underlying(values.unit));
+  }
+  const ValueTraits traits = get_traits(values.type);
+  // String readers hold the indices of the rows that are not null in 32 bits.
+  if (traits.category == ValueCategory::string && values.validity.bits != nullptr &&
+      values.value_count > UINT32_MAX) {
+    throw_error(Code::invalid_argument,
+                "{}: a column of strings with nulls has {} rows, but must have at most {}", call,
+                values.value_count, UINT32_MAX);
+  }
+  if (traits.has_bounds) validate_bounds(call, kernels, column);
+}
+
 }  // namespace
 
-void validate_column(const char* call, const ColumnKernels& kernels, const ColumnData& column) {
+void validate_rows(const char* call, const ColumnKernels& kernels, const ColumnData& column) {
   if (column.selected_count == 0) return;
-  if (column.values.unit > TimeUnit::nanoseconds) {
-    throw_error(Code::invalid_argument, "{}: the time unit is {}: expected a TimeUnit", call,
-                std::to_underlying(column.values.unit));
-  }
   if (column.selection != nullptr) validate_selection(call, kernels, column);
   if (column.encoding == RowEncoding::dictionary) {
     validate_dictionary_indices(call, kernels, column);
   }
   if (column.encoding == RowEncoding::run_end) validate_run_ends(call, kernels, column);
-  // String readers hold the indices of the rows that are not null in 32 bits.
-  if (column.values.type >= ValueType::string_object && column.values.validity.bits != nullptr &&
-      column.values.value_count > UINT32_MAX) {
-    throw_error(Code::invalid_argument,
-                "{}: a column of strings with nulls has {} rows, but must have at most {}", call,
-                column.values.value_count, UINT32_MAX);
-  }
-  if (!kernels.has_bounds(column.values)) return;
+}
 
-  const auto validate_values = [&](const ValueRange& values) {
-    if (const std::size_t entry = kernels.find_invalid_value(values); entry < values.count) {
-      throw_invalid_value(call, *values.array, get_value_index(values, entry));
+void validate_keys(const char* call, const KeyColumns& keys) {
+  keys.for_each_column([&](const ColumnData& column, std::size_t index) {
+    if (column.selected_count != keys.column.selected_count) {
+      throw_error(Code::invalid_argument, "{}: column {} has {} rows, but column 0 has {}", call,
+                  index, column.selected_count, keys.column.selected_count);
     }
-  };
-  if (const std::optional<ValueRange> values = find_shared_values(column)) {
-    for_each_value_chunk(kernels, *values, validate_values);
-  } else {
-    for_each_chunk(kernels, column,
-                   [&](std::size_t /*first*/, const ValueRange& chunk) { validate_values(chunk); });
-  }
+    validate_rows(call, keys.kernels, column);
+    if (column.selected_count != 0) validate_values(call, keys.kernels, column);
+  });
 }
 
 }  // namespace bloomline::detail

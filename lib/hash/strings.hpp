@@ -51,12 +51,19 @@ struct TailOperands {
   return _wymix(_wyp[1] ^ size, _wymix(tail.first ^ _wyp[1], tail.second ^ state));
 }
 
+// For one to two words: the first and the last, which may overlap.
+template <class Word>
+[[gnu::always_inline]] inline TailOperands load_end_words(const void* data, std::size_t size) {
+  return {load_unaligned<Word>(data),
+          load_unaligned<Word>(offset_bytes(data, size - sizeof(Word)))};
+}
+
 // For at most 16 bytes.
 [[gnu::always_inline]] inline TailOperands load_tail_operands(const void* data, std::size_t size) {
-  const auto* const first = static_cast<const std::uint8_t*>(data);
-  if (size > 8) return {_wyr8(first), _wyr8(first + size - 8)};
-  if (size >= 4) return {_wyr4(first), _wyr4(first + size - 4)};
-  return {size > 0 ? _wyr3(first, static_cast<unsigned>(size)) : 0, 0};
+  if (size > 8) return load_end_words<std::uint64_t>(data, size);
+  if (size >= 4) return load_end_words<std::uint32_t>(data, size);
+  const auto* const bytes = static_cast<const std::uint8_t*>(data);
+  return {size > 0 ? _wyr3(bytes, static_cast<unsigned>(size)) : 0, 0};
 }
 
 // For 4 to 16 bytes. wyhash branches at 8 bytes, which is unpredictable for words and names, so

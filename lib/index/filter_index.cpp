@@ -104,23 +104,23 @@ std::size_t select_by_tile(const char* call, const BitMatrix& matrix,
 
 enum class Quantifier : std::uint8_t { any, all };
 
-// Folds the matches of every key into `matches`, and stops once no key can change them.
-void match_column(const MatrixTile& tile, const ColumnKernels& kernels, const ColumnData& column,
-                  Quantifier quantifier, std::uint64_t* matches) {
+// Combines the matches of every key into `matches`, and stops once no key can change them.
+void match_column(const MatrixTile& tile, const KeyColumns& keys, Quantifier quantifier,
+                  std::uint64_t* matches) {
   // By De Morgan's law, `any` is `all` on the complements.
   const std::uint64_t complement = quantifier == Quantifier::any ? ~std::uint64_t{0} : 0;
   alignas(64) TileBitmap undecided;
   std::fill_n(undecided.begin(), tile.word_count, ~std::uint64_t{0});
   bool has_undecided = true;
-  for_each_chunk(kernels, column, [&](std::size_t /*first*/, const ValueRange& values) {
-    if (!has_undecided) return;
+  for (ChunkSource chunk(keys); has_undecided && chunk.advance();) {
     HashBuffer buffer;
-    const HashSpan hashes = hash_range(kernels, values, buffer);
+    const HashSpan hashes = chunk.hash_keys(buffer);
+    const std::uint64_t* const valid = chunk.get_validity();
     for (std::size_t i = 0; i < hashes.count && has_undecided; ++i) {
-      if (values.valid == nullptr || test_bit(values.valid, i)) {
-        match_key(tile, load_unaligned<std::uint64_t>(hashes.data, i), matches);
+      if (valid == nullptr || test_bit(valid, i)) {
+        match_key(tile, hashes[i], matches);
       } else {
-        std::fill_n(matches, tile.word_count, column.nulls_pass ? ~std::uint64_t{0} : 0);
+        std::fill_n(matches, tile.word_count, keys.column.nulls_pass ? ~std::uint64_t{0} : 0);
       }
       std::uint64_t undecided_union = 0;
       for (std::size_t word = 0, end = tile.word_count; word < end; ++word) {
@@ -129,7 +129,7 @@ void match_column(const MatrixTile& tile, const ColumnKernels& kernels, const Co
       }
       has_undecided = undecided_union != 0;
     }
-  });
+  }
   for (std::size_t word = 0; word < tile.word_count; ++word) {
     matches[word] = undecided[word] ^ complement;
   }
@@ -137,11 +137,11 @@ void match_column(const MatrixTile& tile, const ColumnKernels& kernels, const Co
 
 std::size_t select_for_column(const char* call, const BitMatrix& matrix, const ColumnData& column,
                               Quantifier quantifier, std::span<std::uint32_t> filter_indices) {
-  const ColumnKernels& kernels = *get_kernels(matrix.prototype).columns;
-  validate_column(call, kernels, column);
+  const KeyColumns keys{*get_kernels(matrix.prototype).columns, column};
+  validate_keys(call, keys);
   return select_by_tile(call, matrix, filter_indices,
                         [&](const MatrixTile& tile, std::uint64_t* matches) {
-                          match_column(tile, kernels, column, quantifier, matches);
+                          match_column(tile, keys, quantifier, matches);
                         });
 }
 

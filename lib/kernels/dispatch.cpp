@@ -61,7 +61,8 @@ std::size_t find_target(std::string_view name, const char* source) {
     if (name.empty() || name == kTargets[i].name) return i;
     available_names.append(available_names.empty() ? "" : ", ").append(kTargets[i].name);
   }
-  throw_error(Code::unsupported, "{} is '{}', which cannot run here: expected one of {}", source,
+  throw_error(Code::unsupported,
+              "{} is '{}', which is not supported by this CPU or build: expected one of {}", source,
               name, available_names);
 }
 

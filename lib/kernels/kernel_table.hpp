@@ -2,21 +2,16 @@
 #pragma once
 
 #include <array>
+#include <optional>
 
-#include "bloomline/detail/batch_calls.hpp"
+#include "base/bits.hpp"
+#include "bloomline/detail/column_data.hpp"
+#include "bloomline/detail/filter_data.hpp"
 
 namespace bloomline::detail {
 
 // HashSpan and ValueRange are passed by reference. A copy to the stack would wait for the stores
-// that have just made it, which costs a short batch more than its keys do.
-
-// 64-bit hashes at any alignment.
-struct HashSpan {
-  const void* data = nullptr;
-  std::size_t count = 0;
-  // The size of the part of the filter that they fall in, if the caller knows it.
-  std::size_t working_set_bytes = SIZE_MAX;
-};
+// that have just made it, which takes longer than the keys of a short batch.
 
 // `count` values of an array: those that `indices` names, or else those from `first` on.
 struct ValueRange {
@@ -24,21 +19,25 @@ struct ValueRange {
   std::size_t first = 0;
   std::size_t count = 0;
   const std::uint32_t* indices = nullptr;  // At any alignment.
-  // Bit i is clear if entry i is null. A null pointer means that none is. With it, `count` is at
-  // most kChunkSize.
+  // Bit i is clear if entry i is null. A null pointer means that none is. With it, a kernel that
+  // reads values takes at most kChunkSize.
   const std::uint64_t* valid = nullptr;
 };
+
+// Returns the index in its array of entry `entry` of `range`.
+inline std::size_t get_value_index(const ValueRange& range, std::size_t entry) {
+  return range.indices != nullptr ? load_unaligned<std::uint32_t>(range.indices, entry)
+                                  : range.first + entry;
+}
 
 // The number of keys whose hashes are in a stack buffer at one time. They share L1 with a filter.
 inline constexpr std::size_t kChunkSize = 1024;
 
-// Reads columns and writes results, for every kind of filter. A bitmap of 64-bit words has zeros
-// in its last word past `count`.
+// Reads columns and writes results, for every kind of filter. A bitmap has zeros in its last byte
+// past `count`, and one that a kernel writes as 64-bit words has them in its last word.
 struct ColumnKernels {
-  // Whether find_invalid_value has anything to check.
-  bool (*has_bounds)(const ValueArray& array);
-  // Returns the first entry whose offsets, view or pointer is invalid, or range.count.
-  std::size_t (*find_invalid_value)(const ValueRange& range);
+  // Returns the index in its array of the first value whose offsets, view or pointer is invalid.
+  std::optional<std::size_t> (*find_invalid_value)(const ValueRange& range);
   // A null entry gets an arbitrary hash. The hash of an integer is its value, extended to 64 bits.
   void (*hash_values)(const ValueRange& range, std::uint64_t* hashes);
   // For the string types. A null entry gets an arbitrary readable slice.
@@ -52,10 +51,11 @@ struct ColumnKernels {
   void (*look_up_bits)(const std::uint64_t* table, std::size_t table_size, const ValueRange& range,
                        std::uint64_t* bits);
 
-  std::size_t (*count_bits)(const std::uint64_t* bits, std::size_t count);
-  // Gives null entries the result `nulls_pass`, and returns the number of hits.
-  std::size_t (*apply_null_policy)(const std::uint64_t* valid, std::size_t count, bool nulls_pass,
-                                   std::uint64_t* hits);
+  // These two access (count + 7) / 8 bytes of `bitmap`, at any alignment.
+  std::size_t (*count_bits)(const void* bitmap, std::size_t count);
+  // Gives null entries the result `nulls_pass`.
+  void (*apply_null_policy)(const std::uint64_t* valid, std::size_t count, bool nulls_pass,
+                            void* bitmap);
   // Keeps the hashes whose bit of `keep` is set, and returns how many. `output` may be hashes.data,
   // and needs hashes.count entries.
   std::size_t (*compress_hashes)(const HashSpan& hashes, const std::uint64_t* keep,
@@ -69,8 +69,9 @@ struct ColumnKernels {
   // Sets each hash that is not valid to `replacement`.
   void (*replace_nulls)(const std::uint64_t* valid, std::size_t count, std::uint64_t replacement,
                         std::uint64_t* hashes);
-  // For keys of several columns: earlier[i] = hash_combine(earlier[i], next[i]).
-  void (*combine_hashes)(const std::uint64_t* next, std::size_t count, std::uint64_t* earlier);
+  // Sets accumulated_hashes[i] to its hash_combine with column_hashes[i].
+  void (*combine_hashes)(const std::uint64_t* column_hashes, std::size_t count,
+                         std::uint64_t* accumulated_hashes);
   // XXH3, at this target's vector width.
   std::uint64_t (*compute_checksum)(const void* data, std::size_t size);
 };
@@ -88,16 +89,10 @@ inline constexpr std::size_t kMaxMultiFilterKeys = 64;
 // One block format and k, on one target. An operation that the format lacks is null. The sources
 // in blocked/ and split_block/ fill these tables, starting from make_probe_kernels.
 struct Kernels : KeyKernels {
-  // Writes (hashes.count + 7) / 8 bytes of results to `bitmap`, and returns the number of hits.
-  using CheckKernel = std::size_t (*)(const FilterData&, const HashSpan& hashes, void* bitmap);
-  // Applies an operation to each key in order, and returns for how many it succeeded.
-  using UpdateKernel = std::size_t (*)(const FilterData&, const HashSpan& hashes);
   using KeyKernel = bool (*)(const FilterData&, std::uint64_t hash) noexcept;
   // One size divides the other. A larger `source` is folded, and a smaller one is repeated.
   using MergeKernel = void (*)(const FilterData& destination, const FilterData& source);
 
-  CheckKernel check = nullptr;
-  UpdateKernel add = nullptr;
   CheckKernel check_and_add = nullptr;
   KeyKernel check_and_add_one = nullptr;
   UpdateKernel remove = nullptr;
@@ -118,7 +113,7 @@ struct Kernels : KeyKernels {
                                   const HashSpan& hashes, std::uint8_t* bitmaps,
                                   std::size_t bitmap_bytes, std::size_t& hit_count) = nullptr;
 
-  // These may run beside one another. A format has either the three lock-free writers, or the
+  // These may run concurrently. A format has either the three lock-free writers, or the
   // last two, whose caller excludes other writers from those blocks.
   CheckKernel check_concurrent = nullptr;
   KeyKernel check_one_concurrent = nullptr;
@@ -149,8 +144,8 @@ inline const Kernels& get_kernels(const FilterData& filter) noexcept {
   return static_cast<const Kernels&>(*filter.kernels);
 }
 
-// These return the kernels of the active target, and throw if BLOOMLINE_TARGET cannot run. The
-// native formats have theirs in bloomline/detail/filter_calls.hpp.
+// These return the kernels of the active target, and throw if BLOOMLINE_TARGET is not supported.
+// The native formats have theirs in bloomline/detail/filter_data.hpp.
 const ColumnKernels& find_column_kernels();
 const KeyKernels& find_split_block_kernels(BlockFormat format, int k);
 

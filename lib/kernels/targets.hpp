@@ -53,7 +53,7 @@
 
 namespace bloomline::detail {
 
-// Returns the position of the active target in the list. Throws if BLOOMLINE_TARGET cannot run.
+// Returns the index of the active target in the list. Throws if BLOOMLINE_TARGET is unsupported.
 std::size_t get_target_index();
 
 }  // namespace bloomline::detail

@@ -47,32 +47,34 @@ std::size_t check_column(const FilterData& filter, const ParquetColumnType& type
                          const ColumnData& column, const ResultSpan& results) {
   const Kernels& kernels = get_kernels(filter);
   const KeyEncoder encoder(get_call_name(results), type, *kernels.columns, column.values);
-  return check_rows(
-      *kernels.columns, column, results, [&](const ValueRange& values, std::uint8_t* bitmap) {
-        EncodedChunk chunk;
-        encoder.encode(values, chunk);
-        const std::size_t hit_count =
-            kernels.check(filter, {chunk.hashes.data(), values.count}, bitmap);
-        return chunk.is_all_held
-                   ? hit_count
-                   : correct_results(filter, encoder.get_form(), chunk, values.count, bitmap);
-      });
+  return check_rows({*kernels.columns, column}, results,
+                    [&](ChunkSource& source, std::uint8_t* bitmap) {
+                      const ValueRange& values = source.get_values();
+                      EncodedChunk chunk;
+                      encoder.encode(values, chunk);
+                      kernels.check(filter, {chunk.hashes.data(), values.count}, bitmap);
+                      if (!chunk.is_all_held)
+                        correct_results(filter, encoder.get_form(), chunk, values.count, bitmap);
+                    });
 }
 
 void add_column(const FilterData& filter, const ParquetColumnType& type, const ColumnData& column) {
   const Kernels& kernels = get_kernels(filter);
   const ColumnKernels& columns = *kernels.columns;
   const KeyEncoder encoder("add_batch", type, columns, column.values);
-  validate_column("add_batch", columns, column);
+  const KeyColumns keys{columns, column};
+  validate_keys("add_batch", keys);
   if (column.values.type == ValueType::null) return;
   EncodedChunk chunk;
   if (encoder.may_reject_keys()) {
-    for_each_used_value(columns, column, [&](const ValueRange& values) {
+    for_each_deduplicated_chunk(keys, [&](ChunkSource& source) {
+      const ValueRange& values = source.get_values();
       encoder.encode(values, chunk);
       require_storable_keys(type, encoder, values, chunk);
     });
   }
-  for_each_used_value(columns, column, [&](const ValueRange& values) {
+  for_each_deduplicated_chunk(keys, [&](ChunkSource& source) {
+    const ValueRange& values = source.get_values();
     encoder.hash(values, chunk);
     HashSpan hashes{chunk.hashes.data(), values.count};
     if (values.valid != nullptr) {
@@ -87,13 +89,14 @@ ParquetHashes hash_column(const ParquetColumnType& type, const ColumnData& colum
   validate_type(kCall, type);
   const ColumnKernels& columns = find_column_kernels();
   const KeyEncoder encoder(kCall, type, columns, column.values);
-  validate_column(kCall, columns, column);
+  const KeyColumns keys{columns, column};
+  validate_keys(kCall, keys);
 
   ParquetHashes probe{.column_type = type, .hashes = {}};
   bool has_zero = false;
-  for_each_chunk(columns, column, [&](std::size_t /*first*/, const ValueRange& values) {
+  for (ChunkSource source(keys); !probe.always_matches && source.advance();) {
+    const ValueRange& values = source.get_values();
     using enum KeyClass;
-    if (probe.always_matches) return;
     EncodedChunk chunk;
     encoder.encode(values, chunk);
     std::uint64_t* const hashes = chunk.hashes.data();
@@ -113,7 +116,7 @@ ParquetHashes hash_column(const ParquetColumnType& type, const ColumnData& colum
     }
     if (probe.hashes.empty()) probe.hashes.reserve(column.selected_count);
     probe.hashes.insert(probe.hashes.end(), hashes, hashes + held_count);
-  });
+  }
   if (has_zero) probe.hashes.append_range(FloatFormat{encoder.get_form().size}.hash_zeros());
   return probe;
 }
@@ -123,9 +126,6 @@ bool check_any(const FilterData& filter, const ParquetHashes& probe) noexcept {
   const Kernels& kernels = get_kernels(filter);
   std::span<const std::uint64_t> rest = probe.hashes;
   if (rest.size() == 1) return kernels.check_one(filter, rest[0]);
-  if (is_short_batch(rest.size())) {
-    return kernels.check_short(filter, rest.data(), rest.size()) != 0;
-  }
   // The first chunks are short, because a row group that holds one of the keys often holds many.
   for (std::size_t limit = 16; !rest.empty(); limit = std::min(2 * limit, kChunkSize)) {
     const std::size_t count = std::min(limit, rest.size());

@@ -19,7 +19,6 @@ struct KeyLayout {
 
 KeyLayout get_key_layout(const ValueArray& keys) {
   using enum ValueType;
-  static_assert(std::to_underlying(string_object) == 16, "Each type of number needs a case here");
   constexpr KeyCategory kNumber = KeyCategory::number;
   switch (keys.type) {
     case int8: return {kNumber, 1, true};

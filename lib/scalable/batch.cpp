@@ -1,6 +1,7 @@
 // Checks and adds of a ScalableFilter. A batch probes the newest stage first, because it is the
 // largest and so the most likely to hold a key.
 #include <algorithm>
+#include <cassert>
 
 #include "base/bits.hpp"
 #include "batch/driver.hpp"
@@ -34,7 +35,9 @@ std::size_t collect_stage_pass(const ScalableData& data, std::size_t end_index, 
 class PendingKeys {
  public:
   PendingKeys(const ColumnKernels& kernels, const HashSpan& hashes)
-      : kernels_(kernels), chunk_size_(hashes.count), hashes_{hashes.data, hashes.count} {}
+      : kernels_(kernels), chunk_size_(hashes.count), hashes_{hashes.data, hashes.count} {
+    assert(hashes.count <= kChunkSize);
+  }
 
   [[nodiscard]] std::size_t get_count() const { return hashes_.count; }
 
@@ -68,6 +71,7 @@ class PendingKeys {
   // Adds the first `count` keys to `stage` and removes them. Returns how many were new. No key may
   // be marked.
   std::size_t add_to_stage(const FilterData& stage, std::size_t count) {
+    assert(count <= get_count() && hits_ == ChunkBitmap{});
     const std::size_t hit_count =
         get_kernels(stage).check_and_add(stage, {hashes_.data, count}, hits_.data());
     record_hits();
@@ -92,15 +96,10 @@ class PendingKeys {
     for (std::size_t i = 0; i < get_count(); ++i) set_bit(hits_, i);
   }
 
-  // Writes a bit for each key of the chunk, and returns the number of set bits.
-  std::size_t write_results(std::uint8_t* bitmap) {
+  // Writes a bit for each key of the chunk.
+  void write_results(std::uint8_t* bitmap) {
     record_hits();
     std::memcpy(bitmap, results_.data(), ceil_div(chunk_size_, 8));
-    std::size_t hit_count = 0;
-    for (const std::uint64_t word : std::span(results_).first(ceil_div(chunk_size_, 64))) {
-      hit_count += static_cast<std::size_t>(std::popcount(word));
-    }
-    return hit_count;
   }
 
  private:
@@ -168,8 +167,8 @@ void check_and_add_chunk(ScalableData& data, const ColumnKernels& kernels, const
   pending.write_results(bitmap);
 }
 
-const ColumnKernels& get_column_kernels(const ScalableData& data) {
-  return *get_kernels(data.first_stage).columns;
+KeyColumns make_key_columns(const ScalableData& data, const ColumnData& column) {
+  return {*get_kernels(data.first_stage).columns, column};
 }
 
 }  // namespace
@@ -194,32 +193,31 @@ bool check_and_add_hash(ScalableData& data, std::uint64_t hash) {
 
 std::size_t check_column(const ScalableData& data, const ColumnData& column,
                          const ResultSpan& results, std::span<std::byte> /*scratch*/) {
-  const ColumnKernels& kernels = get_column_kernels(data);
-  return check_rows(kernels, column, results, [&](const ValueRange& values, std::uint8_t* bitmap) {
+  const KeyColumns keys = make_key_columns(data, column);
+  return check_rows(keys, results, [&](ChunkSource& chunk, std::uint8_t* bitmap) {
     HashBuffer buffer;
-    PendingKeys pending(kernels, hash_range(kernels, values, buffer));
+    PendingKeys pending(keys.kernels, chunk.hash_keys(buffer));
     pending.check_stages(data, get_stage_count(data));
-    return pending.write_results(bitmap);
+    pending.write_results(bitmap);
   });
 }
 
 void add_column(ScalableData& data, const ColumnData& column, std::span<std::byte> /*scratch*/) {
-  const ColumnKernels& kernels = get_column_kernels(data);
-  validate_column("add_batch", kernels, column);
+  const KeyColumns keys = make_key_columns(data, column);
+  validate_keys("add_batch", keys);
   // The order of the keys decides their stages, so a dictionary is not read in its own order.
-  for_each_hash_chunk(kernels, column, Repeats::keep, [&](const HashSpan& hashes) {
+  for_each_hash_chunk(keys, Repeats::keep, [&](const HashSpan& hashes) {
     std::array<std::uint8_t, kChunkSize / 8> unused_results;
-    check_and_add_chunk(data, kernels, hashes, unused_results.data());
+    check_and_add_chunk(data, keys.kernels, hashes, unused_results.data());
   });
 }
 
 std::size_t check_and_add_column(ScalableData& data, const ColumnData& column,
                                  std::span<std::uint8_t> bitmap) {
-  const ColumnKernels& kernels = get_column_kernels(data);
-  return check_and_add_rows(kernels, column, bitmap,
-                            [&](const HashSpan& hashes, std::uint8_t* chunk_bitmap) {
-                              check_and_add_chunk(data, kernels, hashes, chunk_bitmap);
-                            });
+  const KeyColumns keys = make_key_columns(data, column);
+  return check_and_add_rows(keys, bitmap, [&](const HashSpan& hashes, std::uint8_t* chunk_bitmap) {
+    check_and_add_chunk(data, keys.kernels, hashes, chunk_bitmap);
+  });
 }
 
 }  // namespace bloomline::detail

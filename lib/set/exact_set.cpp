@@ -87,9 +87,9 @@ ExactSet& ExactSet::operator=(ExactSet&& other) noexcept = default;
 ExactSet::~ExactSet() = default;
 
 void ExactSet::add_batch(const Column& keys) {
-  const ColumnKernels& kernels = find_column_kernels();
-  validate_column("add_batch", kernels, keys.data());
-  for_each_hash_chunk(kernels, keys.data(), Repeats::ignore, [&](const HashSpan& hashes) {
+  const KeyColumns columns{find_column_kernels(), keys.data()};
+  validate_keys("add_batch", columns);
+  for_each_hash_chunk(columns, Repeats::ignore, [&](const HashSpan& hashes) {
     shards_->for_each_entry(hashes,
                             [&](std::size_t, std::uint64_t entry) { shards_->insert(entry); });
   });
@@ -97,7 +97,8 @@ void ExactSet::add_batch(const Column& keys) {
 
 std::size_t ExactSet::check_and_add_batch(const Column& keys, std::span<std::uint8_t> bitmap) {
   return check_and_add_rows(
-      find_column_kernels(), keys.data(), bitmap, [&](const HashSpan& hashes, std::uint8_t* hits) {
+      {find_column_kernels(), keys.data()}, bitmap,
+      [&](const HashSpan& hashes, std::uint8_t* hits) {
         shards_->for_each_entry(hashes, [&](std::size_t index, std::uint64_t entry) {
           hits[index / 8] ^= static_cast<std::uint8_t>(shards_->insert(entry) << index % 8);
         });
@@ -106,18 +107,15 @@ std::size_t ExactSet::check_and_add_batch(const Column& keys, std::span<std::uin
 
 std::size_t ExactSet::check_batch(const Column& keys, std::span<std::uint8_t> bitmap) const {
   return check_hashed_rows(
-      find_column_kernels(), keys.data(),
+      {find_column_kernels(), keys.data()},
       {ResultSpan::Format::bitmap, bitmap.data(), bitmap.size()},
       [&](const HashSpan& hashes, std::uint8_t* hits) {
         std::fill_n(hits, ceil_div(hashes.count, 8), 0);
-        std::size_t hit_count = 0;
         shards_->for_each_entry(hashes, [&](std::size_t index, std::uint64_t entry) {
           const bool is_hit =
               shards_->sets[get_shard_index(entry)].contains(entry, get_position(entry));
           hits[index / 8] |= static_cast<std::uint8_t>(is_hit << index % 8);
-          hit_count += is_hit;
         });
-        return hit_count;
       });
 }
 

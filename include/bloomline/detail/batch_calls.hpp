@@ -36,18 +36,6 @@ BLOOMLINE_API bool check_hash_concurrent(const FilterData& filter, std::uint64_t
 BLOOMLINE_API bool check_and_add_hash_concurrent(const FilterStorage& filter,
                                                  std::uint64_t hash) noexcept;
 
-// The FilterData of each element of an array of filters or views.
-struct FilterList {
-  const FilterData* first;
-  std::size_t stride;  // In bytes.
-  std::size_t count;
-
-  const FilterData& operator[](std::size_t index) const noexcept {
-    return *reinterpret_cast<const FilterData*>(reinterpret_cast<const std::byte*>(first) +
-                                                index * stride);
-  }
-};
-
 template <class R>
 FilterList make_filter_list(const R& filters) noexcept {
   const std::size_t count = std::ranges::size(filters);
@@ -88,36 +76,29 @@ decltype(auto) load_key(const R& keys, std::size_t index) noexcept {
   }
 }
 
-// Returns use(hashes) for a short batch. 64-bit integers are their own hashes.
-template <KeyRange R, class Use>
-auto apply_to_short_hashes(const R& keys, Use use) noexcept {
-  using T = std::ranges::range_value_t<R>;
-  if constexpr (IntegerKey<T> && sizeof(T) == 8) {
-    return use(std::ranges::data(keys));
-  } else {
-    std::array<std::uint64_t, kMaxShortBatchSize> hashes;
-    for (std::size_t i = 0; i < std::ranges::size(keys); ++i) hashes[i] = hash(load_key(keys, i));
-    return use(hashes.data());
-  }
-}
+// The short-batch rule: a range of up to this many keys is hashed inline and passed straight to the
+// kernel, because the fixed cost of a Column and of the driver would dominate.
+inline constexpr std::size_t kMaxShortBatchSize = 15;
 
-// These two take 1 to kMaxShortBatchSize keys. Bit i is the result for key i.
-template <KeyRange R>
-std::uint32_t check_short_batch(const FilterData& filter, const R& keys) noexcept {
-  const std::size_t count = std::ranges::size(keys);
-  if (count == 1) return check_hash(filter, hash(load_key(keys, 0)));
-  return apply_to_short_hashes(
-      keys, [&](const void* hashes) { return filter.kernels->check_short(filter, hashes, count); });
-}
-
-template <KeyRange R>
-void add_short_batch(const FilterData& filter, const R& keys) noexcept {
-  const std::size_t count = std::ranges::size(keys);
-  if (count == 1) {
-    add_hash(filter, hash(load_key(keys, 0)));
+// Returns whether `keys` are a short batch for a filter of `Data`, and if so calls
+// callback(filter, hashes).
+template <class Data, Batch Keys, class Callback>
+bool try_short_batch([[maybe_unused]] const Data& data, [[maybe_unused]] const Keys& keys,
+                     [[maybe_unused]] Callback callback) {
+  if constexpr (std::derived_from<Data, FilterData> && KeyRange<Keys>) {
+    using T = std::ranges::range_value_t<Keys>;
+    const std::size_t count = std::ranges::size(keys);
+    if (count == 0 || count > kMaxShortBatchSize) return false;
+    if constexpr (IntegerKey<T> && sizeof(T) == 8) {
+      callback(data, HashSpan{std::ranges::data(keys), count});
+    } else {
+      std::array<std::uint64_t, kMaxShortBatchSize> hashes;
+      for (std::size_t i = 0; i < count; ++i) hashes[i] = hash(load_key(keys, i));
+      callback(data, HashSpan{hashes.data(), count});
+    }
+    return true;
   } else {
-    apply_to_short_hashes(
-        keys, [&](const void* hashes) { filter.kernels->add_short(filter, hashes, count); });
+    return false;
   }
 }
 

@@ -1,14 +1,14 @@
 // Not public: a Column as the batch driver sees it.
 #pragma once
 
-#include <bit>
 #include <cstring>
 
 #include "bloomline/key.hpp"
 
 namespace bloomline::detail {
 
-// The memory layout of one value. lib/kernels/column has a reader for each.
+// The memory layout of one value. lib/base/value_traits.hpp describes each, and lib/kernels/column
+// has its reader.
 enum class ValueType : std::uint8_t {
   int8,
   uint8,
@@ -17,16 +17,16 @@ enum class ValueType : std::uint8_t {
   int32,
   uint32,
   int64,
-  uint64,  // The last type that can be a dictionary index or a run end.
+  uint64,
   uint128,
   boolean,
   float16,
   float32,
   float64,
   decimal,  // Signed, of `width` bytes. With a scale of 0 it is an integer.
-  time32,   // Only the types from here on have a unit or bounds to validate.
+  time32,
   time64,
-  string_object,  // The types from here on are strings, except for `null`.
+  string_object,
   string_view,
   slice,
   offsets32,
@@ -37,10 +37,18 @@ enum class ValueType : std::uint8_t {
   null,
 };
 
+// `size` is 1, 2, 4 or 8 bytes.
+constexpr ValueType get_integer_type(std::size_t size, bool is_signed) {
+  if (size == 1) return is_signed ? ValueType::int8 : ValueType::uint8;
+  if (size == 2) return is_signed ? ValueType::int16 : ValueType::uint16;
+  if (size == 4) return is_signed ? ValueType::int32 : ValueType::uint32;
+  return is_signed ? ValueType::int64 : ValueType::uint64;
+}
+
 template <class T>
 consteval ValueType get_value_type() {
   if constexpr (IntegerKey<T>) {
-    return static_cast<ValueType>(2 * std::countr_zero(sizeof(T)) + std::is_unsigned_v<T>);
+    return get_integer_type(sizeof(T), std::is_signed_v<T>);
   } else if constexpr (WideIntegerKey<T>) {
     return std::same_as<T, Int128> ? ValueType::decimal : ValueType::uint128;
   } else if constexpr (FloatKey<T>) {
@@ -110,6 +118,9 @@ struct ColumnData {
   std::size_t row_count = 0;
   const std::uint32_t* selection = nullptr;
   std::size_t selected_count = 0;  // The selected rows, or all of them.
+  // The position of row 0 among the runs. In a plain column it is the index of its value, which is
+  // 0 except in the library's own slices, which have no selection.
+  std::size_t first_row = 0;
   RowEncoding encoding = RowEncoding::plain;
   bool nulls_pass = false;
 
@@ -117,7 +128,6 @@ struct ColumnData {
   // rows.
   ValueType index_type = ValueType::int32;
   const void* indices = nullptr;  // A dictionary index for each row, or a run end for each value.
-  std::size_t first_row = 0;      // The position of row 0 among the runs.
   Validity row_validity{};
 };
 

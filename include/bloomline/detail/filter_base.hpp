@@ -18,22 +18,6 @@ namespace bloomline::detail {
 // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): the argument is always a member.
 inline const FilterData& get_filter_data(const FilterData& data) noexcept { return data; }
 
-// Whether `Keys` is a plain range for which `Data` has an overload of check_short_batch.
-template <class Data, class Keys>
-concept SupportsShortBatch =
-    requires(const Data& data, const Keys& keys) { check_short_batch(data, keys); };
-
-constexpr bool is_short_batch(std::size_t key_count) noexcept {
-  return key_count >= 1 && key_count <= kMaxShortBatchSize;
-}
-
-// The population count of up to 15 bits, for which baseline x86-64 has no instruction. It spreads
-// the bits over 15 nibbles, and sums those.
-constexpr std::size_t count_short_hits(std::uint32_t bits) noexcept {
-  return ((bits * std::uint64_t{0x200040008001}) & 0x111111111111111) * 0x111111111111111 >> 56 &
-         15;
-}
-
 template <class Data>
 class FilterReaderBase {
  public:
@@ -53,16 +37,15 @@ class FilterReaderBase {
   // NOLINTNEXTLINE(modernize-use-nodiscard): the bitmap is the result.
   std::size_t check_batch(const Keys& keys, std::span<std::uint8_t> bitmap,
                           std::span<std::byte> scratch = {}) const {
-    if constexpr (SupportsShortBatch<Data, Keys>) {
-      const std::size_t key_count = std::ranges::size(keys);
-      if (is_short_batch(key_count) && key_count <= 8 * bitmap.size()) {
-        const std::uint32_t bits = check_short_batch(data_, keys);
-        bitmap[0] = static_cast<std::uint8_t>(bits);
-        if (key_count > 8) bitmap[1] = static_cast<std::uint8_t>(bits >> 8);
-        return count_short_hits(bits);
-      }
+    std::size_t hit_count = 0;
+    const auto check_hashes = [&](const FilterData& filter, const HashSpan& hashes) {
+      hit_count = filter.kernels->check(filter, hashes, bitmap.data());
+    };
+    // A bitmap that is too short reaches check_column, which throws.
+    if (std::size(keys) <= 8 * bitmap.size() && try_short_batch(data_, keys, check_hashes)) {
+      return hit_count;
     }
-    // For FilterData, check_column is in lib/batch/operations.cpp.
+    // For FilterData, check_column is in lib/batch/driver.cpp.
     const auto& column = static_cast<const Column&>(keys);
     return check_column(data_, column.data(),
                         {ResultSpan::Format::bitmap, bitmap.data(), bitmap.size()}, scratch);
@@ -85,19 +68,6 @@ class FilterReaderBase {
 
   template <Batch Keys>
   [[nodiscard]] std::size_t select(const Keys& keys, std::span<std::uint32_t> rows) const {
-    if constexpr (SupportsShortBatch<Data, Keys>) {
-      const std::size_t key_count = std::ranges::size(keys);
-      if (is_short_batch(key_count) && key_count <= rows.size()) {
-        // All keys are read before `rows` is written, because the two may be one array.
-        const std::uint32_t bits = check_short_batch(data_, keys);
-        std::size_t hit_count = 0;
-        for (std::uint32_t row = 0; row < key_count; ++row) {
-          rows[hit_count] = row;
-          hit_count += (bits >> row) & 1;
-        }
-        return hit_count;
-      }
-    }
     const auto& column = static_cast<const Column&>(keys);
     return check_column(data_, column.data(),
                         {ResultSpan::Format::row_indices, rows.data(), rows.size()}, {});
@@ -169,12 +139,10 @@ class FilterWriterBase : public FilterReaderBase<Data> {
 
   template <Batch Keys>
   void add_batch(const Keys& keys, std::span<std::byte> scratch = {}) {
-    if constexpr (SupportsShortBatch<Data, Keys>) {
-      if (is_short_batch(std::ranges::size(keys))) {
-        add_short_batch(this->data_, keys);
-        return;
-      }
-    }
+    const auto add_hashes = [](const FilterData& filter, const HashSpan& hashes) {
+      filter.kernels->add(filter, hashes);
+    };
+    if (try_short_batch(this->data_, keys, add_hashes)) return;
     const auto& column = static_cast<const Column&>(keys);
     add_column(this->data_, column.data(), scratch);
   }

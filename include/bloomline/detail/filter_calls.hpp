@@ -14,9 +14,6 @@ BLOOMLINE_API Shape choose_shape_for_bytes(Kind kind, std::uint64_t size_bytes,
                                            const Options& options);
 BLOOMLINE_API double compute_model_fpr(Kind kind, Shape shape, std::uint64_t key_count);
 
-BLOOMLINE_API const KeyKernels& find_filter_kernels(BlockFormat format, int k);
-BLOOMLINE_API const KeyKernels& find_counting_kernels(BlockFormat format, int k);
-
 template <Kind kKind>
 FilterFamily get_family() noexcept {
   if constexpr (kKind == Kind::counting) {

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <atomic>
+#include <cstring>
 #include <optional>
 
 #include "bloomline/detail/export.h"
@@ -17,18 +18,36 @@ struct FilterData;
 class FilterStorage;
 class CounterOverflow;
 
-// A batch up to this size skips the batch driver, whose fixed cost would dominate.
-inline constexpr std::size_t kMaxShortBatchSize = 15;
+// 64-bit hashes at any alignment.
+struct HashSpan {
+  const void* data = nullptr;
+  std::size_t count = 0;
+  // The size of the part of the filter that they address, if the caller knows it.
+  std::size_t working_set_bytes = SIZE_MAX;
+
+  std::uint64_t operator[](std::size_t index) const noexcept {
+    std::uint64_t hash = 0;
+    std::memcpy(&hash, static_cast<const std::byte*>(data) + index * sizeof hash, sizeof hash);
+    return hash;
+  }
+};
 
 // The kernels that inline code calls directly. lib/kernels/kernel_table.hpp extends the table.
 struct KeyKernels {
+  // Writes (hashes.count + 7) / 8 bytes of results to `bitmap`, and returns the number of hits.
+  using CheckKernel = std::size_t (*)(const FilterData&, const HashSpan& hashes, void* bitmap);
+  // Applies an operation to each key in order, and returns for how many it succeeded.
+  using UpdateKernel = std::size_t (*)(const FilterData&, const HashSpan& hashes);
+
   bool (*check_one)(const FilterData&, std::uint64_t hash) noexcept = nullptr;
   void (*add_one)(const FilterData&, std::uint64_t hash) noexcept = nullptr;
-  // These take 1 to kMaxShortBatchSize hashes at any alignment. Bit i is the result for hash i.
-  std::uint32_t (*check_short)(const FilterData&, const void* hashes,
-                               std::size_t count) noexcept = nullptr;
-  void (*add_short)(const FilterData&, const void* hashes, std::size_t count) noexcept = nullptr;
+  CheckKernel check = nullptr;
+  UpdateKernel add = nullptr;
 };
+
+// These return the kernels of the active target.
+BLOOMLINE_API const KeyKernels& find_filter_kernels(BlockFormat format, int k);
+BLOOMLINE_API const KeyKernels& find_counting_kernels(BlockFormat format, int k);
 
 // A class of filter. Only the class itself names its kernels, so the linker drops unused classes.
 struct FilterFamily {
@@ -60,6 +79,18 @@ struct FilterData {
 
   [[nodiscard]] std::optional<SizingTarget> get_sizing_target() const noexcept {
     return sizing_target.fpr > 0 ? std::optional(sizing_target) : std::nullopt;
+  }
+};
+
+// The FilterData of each element of an array of filters or views.
+struct FilterList {
+  const FilterData* first;
+  std::size_t stride;  // In bytes.
+  std::size_t count;
+
+  const FilterData& operator[](std::size_t index) const noexcept {
+    return *reinterpret_cast<const FilterData*>(reinterpret_cast<const std::byte*>(first) +
+                                                index * stride);
   }
 };
 

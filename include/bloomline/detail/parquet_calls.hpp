@@ -142,23 +142,6 @@ void add_column(const ParquetData<FilterStorage, T>& data, const ColumnData& col
   parquet::add_column(data.filter, data.column_type, column);
 }
 
-template <class Blocks, class T, KeyRange R>
-  requires parquet::AlwaysFits<std::ranges::range_value_t<R>, T>
-std::uint32_t check_short_batch(const ParquetData<Blocks, T>& data, const R& keys) noexcept {
-  std::uint32_t bits = 0;
-  for (std::size_t i = std::ranges::size(keys); i-- > 0;) {
-    bits = 2 * bits + parquet::check_key<T>(data.filter, load_key(keys, i));
-  }
-  return bits;
-}
-
-template <class T, KeyRange R>
-void add_short_batch(const ParquetData<FilterStorage, T>& data, const R& keys) noexcept {
-  for (std::size_t i = 0; i < std::ranges::size(keys); ++i) {
-    parquet::add_value(data.filter, parquet::to_physical_value<T>(load_key(keys, i)));
-  }
-}
-
 template <class Blocks, class T>
 std::size_t get_serialized_size(const ParquetData<Blocks, T>& data) noexcept {
   return parquet::get_serialized_size(data.filter);

@@ -18,7 +18,7 @@ consteval auto make_kernels_by_k(auto make_kernels) {
   }(std::make_index_sequence<kProbeCounts.size()>());
 }
 
-// Returns the position of `k` in that array.
+// Returns the index of `k` in that array.
 inline std::size_t get_k_index(int k) {
   return static_cast<std::size_t>(std::ranges::find(kProbeCounts, k) - kProbeCounts.begin());
 }

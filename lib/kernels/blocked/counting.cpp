@@ -5,7 +5,6 @@
 #define HWY_TARGET_INCLUDE "kernels/blocked/counting.cpp"
 #include <hwy/foreach_target.h>
 
-#include "bloomline/detail/filter_calls.hpp"
 #include "kernels/blocked/blocked.hpp"
 #include "kernels/blocked/lane_layout-inl.h"
 #include "kernels/pipeline/multi_filter-inl.h"

@@ -5,6 +5,7 @@
 #define HWY_TARGET_INCLUDE "kernels/blocked/register_blocked.cpp"
 #include <hwy/foreach_target.h>
 
+#include "bloomline/detail/word_probe.hpp"
 #include "kernels/blocked/blocked.hpp"
 #include "kernels/blocked/mixer-inl.h"
 #include "kernels/pipeline/multi_filter-inl.h"

@@ -49,6 +49,7 @@ inline void gather_bits(const Validity& source, const ValueRange& range,
 // gather is little faster, and QEMU 7.2 computes some gathers wrongly.
 inline void look_up_bits(const std::uint64_t* table, std::size_t table_size,
                          const ValueRange& range, std::uint64_t* HWY_RESTRICT bits) {
+  assert(range.indices != nullptr);
   const SelectedRows rows{range.indices};
   const std::size_t whole_count = range.count - range.count % 64;
   if (kIsVectorTarget && table_size <= 8 * sizeof(VecU64)) {
@@ -84,21 +85,27 @@ inline void look_up_bits(const std::uint64_t* table, std::size_t table_size,
                      bits);
 }
 
-inline std::size_t count_bits(const std::uint64_t* bits, std::size_t count) {
+inline std::size_t count_bits(const void* bitmap, std::size_t count) {
   std::size_t total = 0;
-  for (std::size_t i = 0; i < ceil_div(count, 64); ++i) total += hwy::PopCount(bits[i]);
+#pragma GCC unroll 4
+  for (std::size_t i = 0; i < count / 64; ++i) {
+    total += hwy::PopCount(load_unaligned<std::uint64_t>(bitmap, i));
+  }
+  for (std::size_t i = count / 64 * 8; i < ceil_div(count, 8); ++i) {
+    total += hwy::PopCount(load_unaligned<std::uint8_t>(bitmap, i));
+  }
   return total;
 }
 
-inline std::size_t apply_null_policy(const std::uint64_t* valid, std::size_t count, bool nulls_pass,
-                                     std::uint64_t* HWY_RESTRICT hits) {
-  const std::uint64_t null_result = nulls_pass ? ~std::uint64_t{0} : 0;
-  const std::size_t word_count = ceil_div(count, 64);
-  for (std::size_t i = 0; i < word_count; ++i) {
-    hits[i] = (hits[i] & valid[i]) | (null_result & ~valid[i]);
+inline void apply_null_policy(const std::uint64_t* valid, std::size_t count, bool nulls_pass,
+                              void* bitmap) {
+  const std::uint8_t null_result = nulls_pass ? 0xff : 0;
+  auto* HWY_RESTRICT const hits = static_cast<std::uint8_t*>(bitmap);
+  for (std::size_t i = 0; i < ceil_div(count, 8); ++i) {
+    const auto valid_bits = load_unaligned<std::uint8_t>(valid, i);
+    hits[i] = static_cast<std::uint8_t>((hits[i] & valid_bits) | (null_result & ~valid_bits));
   }
-  if (count % 64 != 0) hits[word_count - 1] &= make_low_mask(count % 64);
-  return count_bits(hits, count);
+  if (count % 8 != 0) hits[count / 8] &= static_cast<std::uint8_t>(make_low_mask(count % 8));
 }
 
 template <class T>
@@ -121,7 +128,8 @@ struct IndexSource {
   }
 };
 
-// Keeps entry i where bit i is set. It never writes past the entry that it has just read.
+// Stream compaction: keeps entry i where bit i is set. It never writes past the entry that it has
+// just read.
 template <class T>
 HWY_INLINE std::size_t compress(auto source, const std::uint64_t* keep, std::size_t count,
                                 T* output) {
@@ -158,7 +166,8 @@ inline std::size_t compress_indices(const ValueRange& range, const std::uint64_t
              : compress(ArraySource<std::uint32_t>{range.indices}, keep, range.count, output);
 }
 
-// The inverse of compress, in place. The other entries get a copy of some kept one, or T().
+// The inverse of compress, in place. It runs backward, so no entry is overwritten before it is
+// read. The other entries get a copy of some kept one, or T().
 template <class T>
 void expand(const std::uint64_t* keep, std::size_t count, std::size_t kept_count, T* entries) {
   if (kept_count < count) entries[kept_count] = T();

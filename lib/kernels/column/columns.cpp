@@ -5,6 +5,7 @@
 #define HWY_TARGET_INCLUDE "kernels/column/columns.cpp"
 #include <hwy/foreach_target.h>
 
+#include "base/value_traits.hpp"
 #include "hash/checksum.hpp"
 #include "hash/mix.hpp"
 #include "kernels/column/bitmaps-inl.h"
@@ -19,81 +20,80 @@ namespace {
 HWY_INLINE auto visit_reader(const ValueArray& array, auto visit) {
   using enum ValueType;
   switch (array.type) {
-    case int8: return visit(IntegerReader<std::int8_t>(array));
-    case uint8: return visit(IntegerReader<std::uint8_t>(array));
-    case int16: return visit(IntegerReader<std::int16_t>(array));
-    case uint16: return visit(IntegerReader<std::uint16_t>(array));
-    case int32: return visit(IntegerReader<std::int32_t>(array));
-    case uint32: return visit(IntegerReader<std::uint32_t>(array));
+    case int8: return visit(IntegerReader<std::int8_t>{array.data});
+    case uint8: return visit(IntegerReader<std::uint8_t>{array.data});
+    case int16: return visit(IntegerReader<std::int16_t>{array.data});
+    case uint16: return visit(IntegerReader<std::uint16_t>{array.data});
+    case int32: return visit(IntegerReader<std::int32_t>{array.data});
+    case uint32: return visit(IntegerReader<std::uint32_t>{array.data});
     case int64:
-    case uint64: return visit(IntegerReader<std::uint64_t>(array));
-    case uint128: return visit(UnsignedInt128Reader(array));
-    case boolean: return visit(BooleanReader(array));
-    case float16: return visit(FloatReader<std::uint16_t>(array));
-    case float32: return visit(FloatReader<std::uint32_t>(array));
-    case float64: return visit(FloatReader<std::uint64_t>(array));
+    case uint64: return visit(IntegerReader<std::uint64_t>{array.data});
+    case uint128: return visit(UnsignedInt128Reader{array.data});
+    case boolean: return visit(BooleanReader{array.data, array.bit_offset});
+    case float16: return visit(FloatReader<std::uint16_t>{array.data});
+    case float32: return visit(FloatReader<std::uint32_t>{array.data});
+    case float64: return visit(FloatReader<std::uint64_t>{array.data});
     case decimal:
       switch (array.width) {
-        case 2: return visit(DecimalReader<std::int16_t>(array));
-        case 4: return visit(DecimalReader<std::int32_t>(array));
-        case 8: return visit(DecimalReader<std::int64_t>(array));
-        case 16: return visit(DecimalReader<std::int64_t, 2>(array));
-        default: return visit(DecimalReader<std::int64_t, 4>(array));
+        case 2: return visit(DecimalReader<std::int16_t>{array.data, array.scale});
+        case 4: return visit(DecimalReader<std::int32_t>{array.data, array.scale});
+        case 8: return visit(DecimalReader<std::int64_t>{array.data, array.scale});
+        case 16: return visit(DecimalReader<std::int64_t, 2>{array.data, array.scale});
+        default: return visit(DecimalReader<std::int64_t, 4>{array.data, array.scale});
       }
-    case time32: return visit(TimeReader<std::int32_t>(array));
-    case time64: return visit(TimeReader<std::int64_t>(array));
+    case time32:
+      return visit(TimeReader<std::int32_t>{array.data, get_nanoseconds_per_unit(array.unit)});
+    case time64:
+      return visit(TimeReader<std::int64_t>{array.data, get_nanoseconds_per_unit(array.unit)});
     case string_object:
       // The two are one function only if the host's std::string is the library's.
       return array.load_slices == load_string_slices<std::string>
-                 ? visit(StandardStringReader<std::string>(array))
-                 : visit(StringObjectReader(array));
-    case string_view: return visit(StandardStringReader<std::string_view>(array));
-    case slice: return visit(SliceReader(array));
+                 ? visit(StandardStringReader<std::string>{array.data})
+                 : visit(StringObjectReader{array.data, array.load_slices});
+    case string_view: return visit(StandardStringReader<std::string_view>{array.data});
+    case slice: return visit(SliceReader{array.data});
     case offsets32: return visit(OffsetsReader<std::uint32_t>(array));
     case offsets64: return visit(OffsetsReader<std::uint64_t>(array));
-    case fixed_width: return visit(FixedWidthReader(array));
-    case arrow_view: return visit(ArrowViewReader(array));
-    case pointer_view: return visit(PointerViewReader(array));
+    case fixed_width: return visit(FixedWidthReader{array.data, array.width});
+    case arrow_view: return visit(ArrowViewReader{{array.data}, array.data_buffers});
+    case pointer_view: return visit(PointerViewReader{{array.data}});
     case null: break;
   }
-  return visit(NullReader(array));
+  return visit(NullReader());
 }
 
-// Returns a ValueRange without the null entries, if the reader cannot read them.
-class ReadableRange {
- public:
-  explicit ReadableRange(const ValueRange& all) : all_(all), range_(all) {
-    const bool can_read_nulls =
-        all.valid == nullptr ||
-        visit_reader(*all.array, []<class Reader>(const Reader&) { return Reader::kCanReadNulls; });
-    if (can_read_nulls) return;
-    range_.count = compress_indices(all, all.valid, indices_);
-    range_.indices = indices_;
+template <class Reader>
+concept HasBounds = requires(const Reader reader) { reader.is_invalid(0); };
+
+// For assertions. The null type has no values, and its reader reads none.
+[[maybe_unused]] bool is_within_array(const ValueRange& range) {
+  for (std::size_t i = 0; i < range.count && range.array->type != ValueType::null; ++i) {
+    if (get_value_index(range, i) >= range.array->value_count) return false;
   }
+  return true;
+}
 
-  [[nodiscard]] const ValueRange& get_range() const { return range_; }
-
-  // Moves each result to the position of its entry in the whole range.
-  void restore_positions(auto* results) const {
-    if (range_.count != all_.count) expand(all_.valid, all_.count, range_.count, results);
+// Calls visit(reader, rows, count) for the entries of `range` that may be read, and returns their
+// count. That leaves out the null entries of an indirect type, whose pointers may hold anything.
+HWY_INLINE std::size_t visit_readable_rows(const ValueRange& range, auto visit) {
+  assert(is_within_array(range));
+  ValueRange readable{range.array, range.first, range.count, range.indices};
+  std::uint32_t valid_indices[kChunkSize];
+  if (range.valid != nullptr && get_traits(range.array->type).is_indirect) {
+    assert(range.count <= kChunkSize);
+    readable.count = compress_indices(range, range.valid, valid_indices);
+    readable.indices = valid_indices;
   }
-
-  [[nodiscard]] std::size_t restore_position(std::size_t index) const {
-    if (range_.count == all_.count) return index;
-    std::size_t position = 0;
-    while (position < all_.count && (!test_bit(all_.valid, position) || index-- > 0)) ++position;
-    return position;
-  }
-
- private:
-  const ValueRange& all_;
-  ValueRange range_;
-  std::uint32_t indices_[kChunkSize];
-};
+  visit_reader(*range.array, [&]<class Reader>(const Reader& reader) HWY_ATTR {
+    assert(HasBounds<Reader> == get_traits(range.array->type).has_bounds);
+    visit_rows(readable, [&](auto rows) HWY_ATTR { visit(reader, rows, readable.count); });
+  });
+  return readable.count;
+}
 
 // A pass with no early exit vectorizes, so the search runs only in a tile that has an error.
-template <class Reader>
-std::size_t find_invalid_row(Reader reader, auto all_rows, std::size_t total) {
+std::optional<std::size_t> find_invalid_row(HasBounds auto reader, auto all_rows,
+                                            std::size_t total) {
   for (std::size_t first = 0; first < total; first += kTileSize) {
     const auto rows = all_rows.skip(first);
     const std::size_t count = std::min(kTileSize, total - first);
@@ -105,70 +105,50 @@ std::size_t find_invalid_row(Reader reader, auto all_rows, std::size_t total) {
       if (any_invalid == 0) continue;
     }
     for (std::size_t i = 0; i < count; ++i) {
-      if (reader.is_invalid(rows[i]) != 0) return first + i;
+      if (reader.is_invalid(rows[i]) != 0) return rows[i];
     }
   }
-  return total;
+  return std::nullopt;
 }
 
-template <class Reader>
-concept HasBounds = requires(const Reader reader) { reader.is_invalid(0); };
-
-bool has_bounds(const ValueArray& array) {
-  return visit_reader(array, []<class Reader>(const Reader&) { return HasBounds<Reader>; });
-}
-
-std::size_t find_invalid_value(const ValueRange& all) {
-  const ReadableRange readable(all);
-  const ValueRange& range = readable.get_range();
-  return readable.restore_position(
-      visit_reader(*range.array, [&]<class Reader>(const Reader& reader) HWY_ATTR {
-        if constexpr (HasBounds<Reader>) {
-          return visit_rows(range, [&](auto rows) HWY_ATTR {
-            return find_invalid_row(reader, rows, range.count);
-          });
-        } else {
-          return range.count;
-        }
-      }));
+std::optional<std::size_t> find_invalid_value(const ValueRange& range) {
+  std::optional<std::size_t> index;
+  visit_readable_rows(range, [&]<class Reader>(const Reader& reader, [[maybe_unused]] auto rows,
+                                               [[maybe_unused]] std::size_t count) HWY_ATTR {
+    if constexpr (HasBounds<Reader>) index = find_invalid_row(reader, rows, count);
+  });
+  return index;
 }
 
 // The reader is a copy, so that stores to `hashes` cannot alias it.
-HWY_NOINLINE void hash_rows(ValueReader auto reader, auto rows, std::size_t count,
-                            std::uint64_t* HWY_RESTRICT hashes) {
-  reader.hash(rows, count, hashes);
-}
-
-HWY_NOINLINE void hash_readable_values(const ValueRange& range, std::uint64_t* hashes) {
-  visit_reader(*range.array, [&](const auto& reader) HWY_ATTR {
-    visit_rows(range, [&](auto rows) HWY_ATTR { hash_rows(reader, rows, range.count, hashes); });
-  });
-}
-
-HWY_NOINLINE void hash_values_with_nulls(const ValueRange& all, std::uint64_t* hashes) {
-  const ReadableRange readable(all);
-  hash_readable_values(readable.get_range(), hashes);
-  readable.restore_positions(hashes);
+template <class Reader>
+HWY_NOINLINE void hash_with_reader(Reader reader, auto rows, std::size_t count,
+                                   std::uint64_t* HWY_RESTRICT hashes) {
+  if constexpr (HasOwnHash<Reader>) {
+    reader.hash(rows, count, hashes);
+  } else {
+    hash_strings(reader, rows, count, hashes);
+  }
 }
 
 void hash_values(const ValueRange& range, std::uint64_t* hashes) {
-  (range.valid == nullptr ? hash_readable_values : hash_values_with_nulls)(range, hashes);
+  const std::size_t hash_count =
+      visit_readable_rows(range, [&](const auto& reader, auto rows, std::size_t count)
+                                     HWY_ATTR { hash_with_reader(reader, rows, count, hashes); });
+  if (hash_count != range.count) expand(range.valid, range.count, hash_count, hashes);
 }
 
-void load_slices(const ValueRange& all, ByteSlice* slices) {
-  const ReadableRange readable(all);
-  const ValueRange& range = readable.get_range();
-  visit_reader(*range.array, [&](auto reader) HWY_ATTR {
-    visit_rows(range, [&]([[maybe_unused]] auto rows) HWY_ATTR {
-      if constexpr (requires { reader.load_slices(rows, 0, slices); }) {
-        reader.load_slices(rows, range.count, slices);
-      } else if constexpr (requires { reader.get_slice(0); }) {
-        const std::size_t count = range.count;
-        for (std::size_t i = 0; i < count; ++i) slices[i] = reader.get_slice(rows[i]);
-      }
-    });
-  });
-  readable.restore_positions(slices);
+void load_slices(const ValueRange& range, ByteSlice* slices) {
+  const std::size_t slice_count = visit_readable_rows(
+      range,
+      [&](auto reader, [[maybe_unused]] auto rows, [[maybe_unused]] std::size_t count) HWY_ATTR {
+        if constexpr (requires { reader.load_slices(rows, count, slices); }) {
+          reader.load_slices(rows, count, slices);
+        } else if constexpr (requires { reader.get_slice(0); }) {
+          for (std::size_t i = 0; i < count; ++i) slices[i] = reader.get_slice(rows[i]);
+        }
+      });
+  if (slice_count != range.count) expand(range.valid, range.count, slice_count, slices);
 }
 
 std::uint32_t find_max_index(const std::uint32_t* indices, std::size_t count) {
@@ -180,9 +160,11 @@ std::uint32_t find_max_index(const std::uint32_t* indices, std::size_t count) {
   return max_index;
 }
 
-void combine_hash_arrays(const std::uint64_t* next, std::size_t count,
-                         std::uint64_t* HWY_RESTRICT earlier) {
-  for (std::size_t i = 0; i < count; ++i) earlier[i] = combine_hashes(earlier[i], next[i]);
+void combine_hash_arrays(const std::uint64_t* column_hashes, std::size_t count,
+                         std::uint64_t* HWY_RESTRICT accumulated_hashes) {
+  for (std::size_t i = 0; i < count; ++i) {
+    accumulated_hashes[i] = combine_hashes(accumulated_hashes[i], column_hashes[i]);
+  }
 }
 
 consteval auto get_checksum_function() noexcept {
@@ -198,8 +180,7 @@ consteval auto get_checksum_function() noexcept {
 }  // namespace
 
 extern const ColumnKernels kColumnKernels;
-constinit const ColumnKernels kColumnKernels = {.has_bounds = has_bounds,
-                                                .find_invalid_value = find_invalid_value,
+constinit const ColumnKernels kColumnKernels = {.find_invalid_value = find_invalid_value,
                                                 .hash_values = hash_values,
                                                 .load_slices = load_slices,
                                                 .find_max_index = find_max_index,

@@ -12,10 +12,6 @@
 HWY_BEFORE_NAMESPACE();
 namespace bloomline::detail::HWY_NAMESPACE {
 
-struct NumberReaderBase {
-  static constexpr bool kCanReadNulls = true;
-};
-
 template <class T>
 HWY_INLINE std::uint64_t load_extended(const void* values, std::size_t row) {
   // NOLINTNEXTLINE(bugprone-signed-char-misuse,cert-str34-c): int8_t is a number here.
@@ -23,10 +19,8 @@ HWY_INLINE std::uint64_t load_extended(const void* values, std::size_t row) {
 }
 
 template <class T>
-struct IntegerReader : NumberReaderBase {
+struct IntegerReader {
   const void* values;
-
-  explicit IntegerReader(const ValueArray& array) : values(array.data) {}
 
   void hash(ConsecutiveRows rows, std::size_t count, std::uint64_t* HWY_RESTRICT hashes) const {
 #pragma GCC unroll 4
@@ -46,33 +40,25 @@ struct IntegerReader : NumberReaderBase {
   }
 };
 
-struct BooleanReader : NumberReaderBase {
+struct BooleanReader {
   const void* bitmap;
   std::size_t bit_offset;
-
-  explicit BooleanReader(const ValueArray& array)
-      : bitmap(array.data), bit_offset(array.bit_offset) {}
 
   void hash(auto rows, std::size_t count, std::uint64_t* HWY_RESTRICT hashes) const {
     for (std::size_t i = 0; i < count; ++i) hashes[i] = test_bit(bitmap, bit_offset + rows[i]);
   }
 };
 
-struct NullReader : NumberReaderBase {
-  explicit NullReader(const ValueArray& /*array*/) {}
-
+struct NullReader {
   static void hash(auto /*rows*/, std::size_t count, std::uint64_t* hashes) {
     std::fill_n(hashes, count, 0);
   }
 };
 
 template <class T>
-struct TimeReader : NumberReaderBase {
+struct TimeReader {
   const void* values;
-  std::uint64_t multiplier;
-
-  explicit TimeReader(const ValueArray& array)
-      : values(array.data), multiplier(get_nanoseconds_per_unit(array.unit)) {}
+  std::uint64_t multiplier;  // Nanoseconds per unit.
 
   void hash(auto rows, std::size_t count, std::uint64_t* HWY_RESTRICT hashes) const {
     const auto multiply_all = [&](auto factor) HWY_ATTR {
@@ -106,6 +92,7 @@ HWY_INLINE std::uint64_t hash_small_double(double value) {
              : bits;
 }
 
+// Speculates that every magnitude is small, and repeats the tile with the exact hash if one is not.
 HWY_INLINE void hash_doubles(const void* values, auto rows, std::size_t count,
                              std::uint64_t* HWY_RESTRICT hashes) {
   // Its sign bit is set by any magnitude that is not small.
@@ -122,12 +109,10 @@ HWY_INLINE void hash_doubles(const void* values, auto rows, std::size_t count,
   }
 }
 
-// Bits is the unsigned integer of the float's size.
+// Bits is the unsigned integer of the float's size. A narrower float hashes as the equal double.
 template <class Bits>
-struct FloatReader : NumberReaderBase {
+struct FloatReader {
   const void* values;
-
-  explicit FloatReader(const ValueArray& array) : values(array.data) {}
 
   void hash(auto all_rows, std::size_t total, std::uint64_t* all_hashes) const {
     for_each_tile(all_rows, total, all_hashes,
@@ -143,6 +128,7 @@ struct FloatReader : NumberReaderBase {
   }
 
   HWY_INLINE void widen(auto rows, std::size_t count, std::uint64_t* HWY_RESTRICT widened) const {
+    assert(count <= kTileSize);
     if constexpr (sizeof(Bits) == 4) {
       // The CPU's conversion is exact, unless denormals-are-zero meets a subnormal.
       constexpr auto kMinNormalBits = std::bit_cast<Bits>(std::numeric_limits<float>::min());
@@ -162,10 +148,8 @@ struct FloatReader : NumberReaderBase {
   }
 };
 
-struct UnsignedInt128Reader : NumberReaderBase {
+struct UnsignedInt128Reader {
   const void* values;
-
-  explicit UnsignedInt128Reader(const ValueArray& array) : values(array.data) {}
 
   void hash(auto rows, std::size_t count, std::uint64_t* HWY_RESTRICT hashes) const {
     for (std::size_t i = 0; i < count; ++i) {
@@ -177,11 +161,9 @@ struct UnsignedInt128Reader : NumberReaderBase {
 
 // T is the signed type of the low digit, and a value has kDigitCount digits.
 template <class T, std::size_t kDigitCount = 1>
-struct DecimalReader : NumberReaderBase {
+struct DecimalReader {
   const void* values;
   std::int32_t scale;
-
-  explicit DecimalReader(const ValueArray& array) : values(array.data), scale(array.scale) {}
 
   void hash(auto rows, std::size_t count, std::uint64_t* hashes) const {
     if (scale == 0) {
@@ -218,7 +200,8 @@ struct DecimalReader : NumberReaderBase {
     return excess;
   }
 
-  // A division of two exact doubles gives the nearest double.
+  // Speculates that every value fits its low digit, and repeats the others with the exact hash. A
+  // division of two exact doubles gives the nearest double.
   template <bool kDivides>
   HWY_INLINE void hash_with(auto rows, std::size_t count, double divisor,
                             std::uint64_t* HWY_RESTRICT hashes) const {

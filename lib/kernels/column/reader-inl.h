@@ -7,6 +7,7 @@
 #endif
 
 #include <algorithm>
+#include <cassert>
 
 #include "kernels/kernel_table.hpp"
 #include "kernels/simd/simd-inl.h"
@@ -34,13 +35,14 @@ HWY_INLINE auto visit_rows(const ValueRange& range, auto visit) {
                                   : visit(SelectedRows{range.indices});
 }
 
-// A reader is a few registers, made from a ValueArray. It hashes `count` rows. Optionally:
-//   is_invalid(row)     checks the bounds of one row, without a branch;
-//   are_valid(rows, n)  is a faster check of many rows, which may reject valid ones;
-//   get_slice(row)      returns the bytes of a string.
+// A reader holds the few fields of a ValueArray that its loops keep in registers. It has
+//   hash(rows, count, hashes)  for rows that have passed validation, or else
+//   get_slice(row)             which returns the bytes of a string, for hash_strings.
+// One whose ValueTraits has bounds also has
+//   is_invalid(row)            which checks the bounds of one row, without a branch, and may have
+//   are_valid(rows, count)     a faster check of many rows, which may reject valid ones.
 template <class Reader>
-concept ValueReader = requires(const Reader reader, SelectedRows rows, std::uint64_t* hashes) {
-  { Reader::kCanReadNulls } -> std::convertible_to<bool>;
+concept HasOwnHash = requires(const Reader reader, SelectedRows rows, std::uint64_t* hashes) {
   reader.hash(rows, std::size_t{}, hashes);
 };
 

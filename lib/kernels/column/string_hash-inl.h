@@ -1,9 +1,6 @@
-// wyhash of many strings. Mispredicted branches on the size would cost more than the hash, so a
-// tile of strings takes four passes without them:
-//   1. The size of each string.
-//   2. The tail operands of every string, as if it were short.
-//   3. The operands of the other strings, one size bucket at a time.
-//   4. The last two multiplies of every string, in vectors.
+// wyhash of many strings. Mispredicted branches on the size would cost more than the hash. So the
+// strings of a tile are bucketed by the path that wyhash takes for their size, and each bucket is
+// hashed by a loop that has only that path. Every size is in exactly one bucket.
 #if defined(BLOOMLINE_KERNELS_COLUMN_STRING_HASH_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef BLOOMLINE_KERNELS_COLUMN_STRING_HASH_INL_H
 #undef BLOOMLINE_KERNELS_COLUMN_STRING_HASH_INL_H
@@ -54,47 +51,62 @@ alignas(64) inline constexpr auto kTailShuffles =
 
 // For a string that lies in a readable 16-byte window, from byte kStart on.
 template <std::size_t kStart>
-HWY_INLINE void load_window_operands(const void* window, std::size_t clamped_size,
-                                     TailOperands& operands) {
+HWY_INLINE void shuffle_operands(const void* window, std::size_t clamped_size,
+                                 TailOperands& operands) {
   simd::shuffle_bytes(window, kWindowShuffles<kStart>[clamped_size].data(), &operands);
 }
 
-// The sizes of a tile, and the positions in it that have a size in some range.
-class SizeIndex {
- public:
-  HWY_INLINE std::uint8_t* get_sizes() { return sizes_; }
+// A reader in which a string of up to kMaxWindowSize bytes lies in such a window. Its
+// load_window(row, clamped_size, operands) is correct for those sizes, and safe for any.
+template <class Reader>
+concept HasWindows = requires { Reader::kMaxWindowSize; };
 
-  // Returns select(...).size().
-  [[nodiscard]] HWY_INLINE std::size_t count(std::size_t end, std::size_t min_size,
-                                             std::size_t max_size) const {
+// The clamped sizes of the strings of a tile.
+class TileSizes {
+ public:
+  HWY_INLINE TileSizes(auto reader, auto rows, std::size_t count) : count_(count) {
+    assert(count <= kTileSize);
+    for (std::size_t i = 0; i < count; ++i) {
+      // A reader's own type of size may be narrower, and then vectorizes better.
+      if constexpr (requires { reader.get_size(0); }) {
+        sizes_[i] = clamp_size(reader.get_size(rows[i]));
+      } else {
+        sizes_[i] = clamp_size(reader.get_slice(rows[i]).size);
+      }
+    }
+  }
+
+  HWY_INLINE std::size_t operator[](std::size_t index) const { return sizes_[index]; }
+
+  [[nodiscard]] HWY_INLINE std::size_t count_bucket(std::size_t min_size,
+                                                    std::size_t max_size) const {
     std::size_t total = 0;
-    for (std::size_t first = 0; first < end; first += 64) {
-      total += hwy::PopCount(match_sizes(first, end, min_size, max_size));
+    for (std::size_t first = 0; first < count_; first += 64) {
+      total += hwy::PopCount(match_sizes(first, min_size, max_size));
     }
     return total;
   }
 
-  // Returns the positions below `count` whose size is from `min_size` to `max_size`, where the
-  // range may wrap from 255 to 0. The result is valid until the next call.
-  HWY_NOINLINE std::span<const std::uint8_t> select(std::size_t count, std::size_t min_size,
-                                                    std::size_t max_size) {
-    std::uint8_t* end = positions_;
-    for (std::size_t first = 0; first < count; first += 64) {
-      std::uint64_t bits = match_sizes(first, count, min_size, max_size);
-      std::uint64_t base = first * kEachByte;
-#pragma GCC unroll 8
-      for (std::size_t i = 0; i < 8; ++i, bits >>= 8, base += 8 * kEachByte) {
-        store_unaligned(kBitPositions[bits & 0xff] + base, end);
-        end += hwy::PopCount(bits & 0xff);
-      }
+  // Calls visit(index) for each string of `min_size` to `max_size` bytes, and returns their count.
+  HWY_INLINE std::size_t visit_bucket(std::size_t min_size, std::size_t max_size,
+                                      auto visit) const {
+    std::size_t total = 0;
+    for (std::size_t first = 0; first < count_; first += 64) {
+      std::uint64_t bits = match_sizes(first, min_size, max_size);
+      total += hwy::PopCount(bits);
+      for (; bits != 0; bits &= bits - 1) visit(first + hwy::Num0BitsBelowLS1Bit_Nonzero64(bits));
     }
-    return {positions_, end};
+    return total;
   }
 
  private:
-  // Returns a bit for each of the 64 positions from `first` on.
-  [[nodiscard]] HWY_INLINE std::uint64_t match_sizes(std::size_t first, std::size_t end,
-                                                     std::size_t min_size,
+  template <class Size>
+  static HWY_INLINE std::uint8_t clamp_size(Size size) {
+    return static_cast<std::uint8_t>(std::min<Size>(size, kMaxClampedSize));
+  }
+
+  // Returns a bit for each of the 64 strings from `first` on.
+  [[nodiscard]] HWY_INLINE std::uint64_t match_sizes(std::size_t first, std::size_t min_size,
                                                      std::size_t max_size) const {
     const Tag<std::uint8_t> d;
     const auto lower = hn::Set(d, static_cast<std::uint8_t>(min_size));
@@ -104,163 +116,79 @@ class SizeIndex {
       const auto excess = hn::SaturatedSub(hn::Load(d, sizes_ + first + i) - lower, width);
       bits |= get_mask_bits(d, hn::Eq(excess, hn::Zero(d))) << i;
     }
-    return bits & make_low_mask(std::min<std::size_t>(64, end - first));
+    return bits & make_low_mask(std::min<std::size_t>(64, count_ - first));
   }
-
-  // For each byte, the positions of its set bits, one in each byte of a word.
-  static constexpr auto kBitPositions = [] {
-    std::array<std::uint64_t, 256> table{};
-    for (std::size_t bits = 0; bits < table.size(); ++bits) {
-      for (std::size_t bit = 8; bit-- > 0;) {
-        if (((bits >> bit) & 1) != 0) table[bits] = table[bits] << 8 | bit;
-      }
-    }
-    return table;
-  }();
 
   alignas(64) std::uint8_t sizes_[kTileSize] = {};
-  std::uint8_t positions_[kTileSize + 8];
+  std::size_t count_;
 };
 
-// Pass 4, from an array of TailOperands at any alignment. With a `size_stride` of 0, `sizes` holds
-// one size eight times.
-template <class D = Tag<std::uint64_t>>
-HWY_NOINLINE void finish_hashes(const std::byte* operands, const std::uint8_t* sizes,
-                                std::size_t size_stride, std::size_t count,
-                                std::uint64_t* HWY_RESTRICT hashes) {
-  std::size_t i = 0;
-  if constexpr (simd::kHasFoldMultiply<D>) {
-    const D d;
-    constexpr std::size_t kStride = kLanes<std::uint64_t>;
-    // Two loops, because one chain of both multiplies is too long for iterations to overlap.
-    const std::size_t vector_end = count - count % kStride;
-#pragma GCC unroll 2
-    for (; i < vector_end; i += kStride) {
-      const auto [first, second] = simd::load_pairs(d, operands + i * sizeof(TailOperands));
-      store_vector(simd::fold_multiply(first ^ hn::Set(d, _wyp[1]), second ^ hn::Set(d, _wyp[0])),
-                   hashes + i);
-    }
-#pragma GCC unroll 2
-    for (i = 0; i < vector_end; i += kStride) {
-      const auto size = simd::load_bytes_as_words(sizes + i * size_stride);
-      store_vector(simd::fold_multiply(size ^ hn::Set(d, _wyp[1]), load_vector(d, hashes + i)),
-                   hashes + i);
-    }
-  }
-  for (; i < count; ++i) {
-    hashes[i] = finish_wyhash(load_unaligned<TailOperands>(operands, i), sizes[i * size_stride]);
-  }
+// Hashes every string as if it lay in its window, which needs no bucket. It takes two passes, so
+// that the multiplies load their operands from memory and need no moves out of vector registers.
+HWY_NOINLINE void hash_windows(HasWindows auto reader, auto rows, std::size_t count,
+                               const TileSizes& sizes, std::uint64_t* HWY_RESTRICT hashes) {
+  alignas(64) TailOperands operands[kTileSize];
+#pragma GCC unroll 8
+  for (std::size_t i = 0; i < count; ++i) reader.load_window(rows[i], sizes[i], operands[i]);
+#pragma GCC unroll 8
+  for (std::size_t i = 0; i < count; ++i) hashes[i] = finish_wyhash(operands[i], sizes[i]);
 }
 
-// The reader's load_short_operands(row, clamped_size, operands) is right for kMinShortSize to
-// kMaxShortSize bytes, and safe for any size.
+// For a string of `segment_count` whole segments and a tail of 1 to 16 bytes.
+HWY_INLINE std::uint64_t hash_segmented(ByteSlice string, std::size_t segment_count) {
+  TailOperands tail;
+  simd::shuffle_bytes(offset_bytes(string.data, string.size - kSegmentBytes),
+                      kTailShuffles[string.size - kSegmentBytes * segment_count].data(), &tail);
+  return finish_wyhash(tail, string.size, absorb_segments(string.data, segment_count));
+}
+
 template <class Reader, class Rows>
-class TileHasher {
- public:
-  HWY_INLINE void hash(Reader reader, Rows rows, std::size_t count,
-                       std::uint64_t* HWY_RESTRICT hashes) {
-    if constexpr (std::same_as<Rows, SelectedRows>) prefetch_strings(reader, rows, count);
-    const bool has_many_short = is_sample_short(reader, rows, count);
-    if (has_many_short) {
-      load_all_as_short(reader, rows, count);
-    } else {
-      if constexpr (std::same_as<Rows, ConsecutiveRows>) prefetch_strings(reader, rows, count);
-      load_sizes(reader, rows, count);
-      for (const std::size_t i :
-           index_.select(count, Reader::kMinShortSize, Reader::kMaxShortSize)) {
-        reader.load_short_operands(rows[i], index_.get_sizes()[i], operands_[i]);
-      }
-    }
-    remaining_ = index_.count(count, Reader::kMaxShortSize + 1,
-                              (Reader::kMinShortSize + kMaxClampedSize) % 256);
-    load_buckets(reader, rows, count);
-    finish_hashes(reinterpret_cast<const std::byte*>(operands_), index_.get_sizes(), 1, count,
-                  hashes);
-    for (const std::size_t i : select(count, kMaxBucketedSize + 1, kMaxClampedSize)) {
-      const ByteSlice slice = reader.get_slice(rows[i]);
-      hashes[i] = call_wyhash(slice.data, slice.size);
-    }
-  }
-
- private:
-  static constexpr std::size_t kMaxBucketedSize = kMaxClampedSize / kSegmentBytes * kSegmentBytes;
-
-  HWY_INLINE std::span<const std::uint8_t> select(std::size_t count, std::size_t min_size,
-                                                  std::size_t max_size) {
-    if (remaining_ == 0) return {};
-    const std::span positions = index_.select(count, min_size, max_size);
-    remaining_ -= positions.size();
-    return positions;
-  }
-
-  static HWY_INLINE bool is_sample_short(Reader reader, Rows rows, std::size_t count) {
-    const std::size_t sample_size = std::min<std::size_t>(8, count);
-    std::size_t short_count = 0;
-    for (std::size_t i = 0; i < sample_size; ++i) {
-      short_count += reader.get_size(rows[i]) <= Reader::kMaxShortSize;
-    }
-    return 3 * short_count >= sample_size;
-  }
-
-  static HWY_INLINE void prefetch_strings(Reader reader, Rows rows, std::size_t count) {
+HWY_FLATTEN HWY_NOINLINE void hash_tile(Reader reader, Rows rows, std::size_t count,
+                                        std::uint64_t* HWY_RESTRICT hashes) {
+  const TileSizes sizes(reader, rows, count);
+  const auto is_common = [&](std::size_t max_size) HWY_ATTR {
+    return sizes.count_bucket(0, max_size) * kCommonSizeDivisor >= count;
+  };
+  // Hardware prefetchers follow neither a selection, nor the bucket order of long strings.
+  if (std::same_as<Rows, SelectedRows> || !is_common(kSegmentBytes)) {
     for (std::size_t i = 0; i < count; ++i) __builtin_prefetch(reader.get_slice(rows[i]).data);
   }
 
-  HWY_NOINLINE void load_sizes(Reader reader, Rows rows, std::size_t count) {
-    std::uint8_t* HWY_RESTRICT const sizes = index_.get_sizes();
-    for (std::size_t i = 0; i < count; ++i) {
-      const auto size = reader.get_size(rows[i]);
-      sizes[i] = static_cast<std::uint8_t>(std::min<decltype(size)>(size, kMaxClampedSize));
+  // The `hashed_count` strings below `min_size` bytes have their hashes.
+  std::size_t min_size = 0;
+  std::size_t hashed_count = 0;
+  if constexpr (HasWindows<Reader>) {
+    if (is_common(Reader::kMaxWindowSize)) {
+      hash_windows(reader, rows, count, sizes, hashes);
+      min_size = Reader::kMaxWindowSize + 1;
+      hashed_count = sizes.count_bucket(0, Reader::kMaxWindowSize);
     }
   }
-
-  HWY_NOINLINE void load_all_as_short(const Reader& shared_reader, Rows rows, std::size_t count) {
-    const Reader reader = shared_reader;
-    // Sizes of 32 bits vectorize well in a pass of their own.
-    constexpr bool kHasSizePass = Reader::kHas32BitSizes && std::same_as<Rows, ConsecutiveRows>;
-    if (kHasSizePass) load_sizes(reader, rows, count);
-#pragma GCC unroll 4
-    for (std::size_t i = 0; i < count; ++i) {
-      const std::size_t size =
-          kHasSizePass ? index_.get_sizes()[i]
-                       : std::min<std::size_t>(reader.get_size(rows[i]), kMaxClampedSize);
-      reader.load_short_operands(rows[i], size, operands_[i]);
-      if (!kHasSizePass) index_.get_sizes()[i] = static_cast<std::uint8_t>(size);
-    }
+  const auto hash_bucket = [&](std::size_t max_size, auto hash_string) HWY_ATTR {
+    if (hashed_count == count || max_size < min_size) return;
+    hashed_count += sizes.visit_bucket(min_size, max_size, [&](std::size_t i) HWY_ATTR {
+      hashes[i] = hash_string(reader.get_slice(rows[i]));
+    });
+    min_size = max_size + 1;
+  };
+  hash_bucket(3, [](ByteSlice string) HWY_ATTR {
+    return finish_wyhash(load_tail_operands(string.data, string.size), string.size);
+  });
+  hash_bucket(8, [](ByteSlice string) HWY_ATTR {
+    return finish_wyhash(load_end_words<std::uint32_t>(string.data, string.size), string.size);
+  });
+  hash_bucket(16, [](ByteSlice string) HWY_ATTR {
+    return finish_wyhash(load_end_words<std::uint64_t>(string.data, string.size), string.size);
+  });
+  hash_bucket(32, [](ByteSlice string) HWY_ATTR { return hash_segmented(string, 1); });
+  for (std::size_t n = 2; hashed_count != count && n < kMaxClampedSize / kSegmentBytes; ++n) {
+    hash_bucket(kSegmentBytes * (n + 1),
+                [n](ByteSlice string) HWY_ATTR { return hash_segmented(string, n); });
   }
-
-  HWY_NOINLINE void load_buckets(const Reader& shared_reader, Rows rows, std::size_t count) {
-    const Reader reader = shared_reader;
-    const auto load_one_segment = [&](std::size_t min_size, std::size_t max_size) HWY_ATTR {
-      for (const std::size_t i : select(count, min_size, max_size)) {
-        operands_[i] = load_tail_operands(reader.get_slice(rows[i]).data, index_.get_sizes()[i]);
-      }
-    };
-    if (Reader::kMinShortSize > 0) load_one_segment(0, Reader::kMinShortSize - 1);
-    if (Reader::kMaxShortSize < kSegmentBytes) {
-      load_one_segment(Reader::kMaxShortSize + 1, kSegmentBytes);
-    }
-    const auto load_segments = [&](auto segment_count) HWY_ATTR __attribute__((always_inline)) {
-      const std::size_t prefix = kSegmentBytes * segment_count;
-      for (const std::size_t i : select(count, prefix + 1, prefix + kSegmentBytes)) {
-        const auto [data, size] = reader.get_slice(rows[i]);
-        const std::uint64_t state = absorb_segments(data, segment_count);
-        simd::shuffle_bytes(offset_bytes(data, size - kSegmentBytes),
-                            kTailShuffles[size - prefix].data(), &operands_[i]);
-        // Pass 4 applies the initial state.
-        operands_[i].second ^= state ^ _wyp[0];
-      }
-    };
-    load_segments(std::integral_constant<std::size_t, 1>());
-    for (std::size_t n = 2; remaining_ != 0 && n < kMaxBucketedSize / kSegmentBytes; ++n) {
-      load_segments(n);
-    }
-  }
-
-  alignas(64) TailOperands operands_[kTileSize];
-  SizeIndex index_;
-  std::size_t remaining_;  // The strings that pass 2 cannot handle, and no bucket has had yet.
-};
+  hash_bucket(kMaxClampedSize,
+              [](ByteSlice string) HWY_ATTR { return call_wyhash(string.data, string.size); });
+  assert(hashed_count == count);
+}
 
 HWY_FLATTEN HWY_NOINLINE void hash_in_order(auto reader, auto rows, std::size_t count,
                                             std::uint64_t* HWY_RESTRICT hashes) {
@@ -274,10 +202,9 @@ template <class Reader, class Rows>
 void hash_strings(Reader reader, Rows all_rows, std::size_t total, std::uint64_t* all_hashes) {
   if constexpr (kIsVectorTarget) {
     if (total >= kMinTiledStringCount) {
-      TileHasher<Reader, Rows> hasher;
       for_each_tile(all_rows, total, all_hashes,
                     [&](Rows rows, std::size_t count, std::uint64_t* hashes)
-                        HWY_ATTR { hasher.hash(reader, rows, count, hashes); });
+                        HWY_ATTR { hash_tile(reader, rows, count, hashes); });
       return;
     }
   }

@@ -11,54 +11,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace bloomline::detail::HWY_NAMESPACE {
 
-// The defaults suit a reader that cannot read past the end of a string.
-template <class Derived>
-struct StringReaderBase {
-  static constexpr bool kCanReadNulls = false;
-  static constexpr bool kHas32BitSizes = false;
-  static constexpr std::size_t kMinShortSize = 4;
-  static constexpr std::size_t kMaxShortSize = 16;
-
-  [[nodiscard]] HWY_INLINE const Derived& get_derived() const {
-    return static_cast<const Derived&>(*this);
-  }
-
-  void hash(auto rows, std::size_t count, std::uint64_t* hashes) const {
-    hash_strings(get_derived(), rows, count, hashes);
-  }
-
-  [[nodiscard]] HWY_INLINE std::size_t get_size(std::size_t row) const {
-    return get_derived().get_slice(row).size;
-  }
-
-  // It makes both the 8-byte and the 4-byte loads, and points those that do not apply at zeros. A
-  // table selects the addresses, because compilers turn conditions into branches here.
-  HWY_INLINE void load_short_operands(std::size_t row, std::size_t size,
-                                      TailOperands& operands) const {
-    static constexpr std::uint8_t kZeros[8 + kMaxClampedSize] = {};
-    static constexpr auto kMasks = [] {
-      std::array<std::array<std::int8_t, 2>, kMaxClampedSize + 1> masks{};
-      for (std::size_t i = kMinShortSize; i < masks.size(); ++i) masks[i][i > 8 ? 0 : 1] = -1;
-      return masks;
-    }();
-    const auto zeros = reinterpret_cast<std::intptr_t>(kZeros + 8);
-    const auto distance =
-        reinterpret_cast<std::intptr_t>(get_derived().get_slice(row).data) - zeros;
-    // NOLINTBEGIN(performance-no-int-to-ptr)
-    const auto* const wide =
-        reinterpret_cast<const std::uint8_t*>(zeros + (distance & kMasks[size][0]));
-    const auto* const narrow =
-        reinterpret_cast<const std::uint8_t*>(zeros + (distance & kMasks[size][1]));
-    // NOLINTEND(performance-no-int-to-ptr)
-    operands.first = _wyr8(wide) | _wyr4(narrow);
-    operands.second = _wyr8(wide + size - 8) | _wyr4(narrow + size - 4);
-  }
-};
-
-struct SliceReader : StringReaderBase<SliceReader> {
+struct SliceReader {
   const void* slices;
-
-  explicit SliceReader(const ValueArray& array) : slices(array.data) {}
 
   [[nodiscard]] HWY_INLINE ByteSlice get_slice(std::size_t row) const {
     return {load_unaligned<const void*>(slices, 2 * row),
@@ -67,55 +21,48 @@ struct SliceReader : StringReaderBase<SliceReader> {
 
   [[nodiscard]] HWY_INLINE std::uint64_t is_invalid(std::size_t row) const {
     return std::uint64_t{load_unaligned<std::uintptr_t>(slices, 2 * row) == 0} &
-           std::uint64_t{get_size(row) != 0};
+           std::uint64_t{get_slice(row).size != 0};
   }
 };
 
 // String is std::string_view, or std::string.
 template <class String>
-struct StandardStringReader : StringReaderBase<StandardStringReader<String>> {
-  const String* strings;
-
-  explicit StandardStringReader(const ValueArray& array)
-      : strings(static_cast<const String*>(array.data)) {}
+struct StandardStringReader {
+  const void* strings;
 
   [[nodiscard]] HWY_INLINE ByteSlice get_slice(std::size_t row) const {
-    return {strings[row].data(), strings[row].size()};
+    const String& string = static_cast<const String*>(strings)[row];
+    return {string.data(), string.size()};
   }
 };
 
 // For a host whose std::string may have another layout. Its own code turns the objects into slices.
 struct StringObjectReader {
-  static constexpr bool kCanReadNulls = false;
-  const ValueArray& array;
-
-  explicit StringObjectReader(const ValueArray& values) : array(values) {}
+  const void* objects;
+  SliceLoader loader;
 
   void load_slices(ConsecutiveRows rows, std::size_t count, ByteSlice* slices) const {
-    array.load_slices(array.data, nullptr, rows.first, count, slices);
+    loader(objects, nullptr, rows.first, count, slices);
   }
 
   void load_slices(SelectedRows rows, std::size_t count, ByteSlice* slices) const {
-    array.load_slices(array.data, rows.indices, 0, count, slices);
+    loader(objects, rows.indices, 0, count, slices);
   }
 
   void hash(auto all_rows, std::size_t total, std::uint64_t* all_hashes) const {
-    for_each_tile(
-        all_rows, total, all_hashes,
-        [&](auto rows, std::size_t count, std::uint64_t* hashes) HWY_ATTR {
-          alignas(ByteSlice) std::byte storage[kTileSize * sizeof(ByteSlice)];
-          load_slices(rows, count, reinterpret_cast<ByteSlice*>(storage));
-          SliceReader({.data = storage, .width = 0}).hash(ConsecutiveRows{0}, count, hashes);
-        });
+    for_each_tile(all_rows, total, all_hashes,
+                  [&](auto rows, std::size_t count, std::uint64_t* hashes) HWY_ATTR {
+                    alignas(ByteSlice) std::byte storage[kTileSize * sizeof(ByteSlice)];
+                    load_slices(rows, count, reinterpret_cast<ByteSlice*>(storage));
+                    hash_strings(SliceReader{storage}, ConsecutiveRows{0}, count, hashes);
+                  });
   }
 };
 
 // Offset is unsigned, so a negative offset is out of range.
 template <class Offset>
-struct OffsetsReader : StringReaderBase<OffsetsReader<Offset>> {
-  static constexpr bool kCanReadNulls = true;
-  static constexpr bool kHas32BitSizes = sizeof(Offset) == 4;
-  static constexpr std::size_t kMinShortSize = 0;
+struct OffsetsReader {
+  static constexpr std::size_t kMaxWindowSize = 16;
   const void* offsets;
   const void* bytes;
   Offset byte_count;
@@ -140,13 +87,12 @@ struct OffsetsReader : StringReaderBase<OffsetsReader<Offset>> {
     return load_unaligned<Offset>(offsets, row + 1) - load_unaligned<Offset>(offsets, row);
   }
 
-  // The window runs into the strings that follow, so the last few strings have none.
-  HWY_INLINE void load_short_operands(std::size_t row, std::size_t size,
-                                      TailOperands& operands) const {
+  // The window extends into the strings that follow, so the last few strings have none.
+  HWY_INLINE void load_window(std::size_t row, std::size_t size, TailOperands& operands) const {
     const auto begin = load_unaligned<Offset>(offsets, row);
     if (HWY_LIKELY(static_cast<std::int64_t>(begin) <=
                    static_cast<std::int64_t>(byte_count) - 16)) {
-      load_window_operands<0>(offset_bytes(bytes, begin), size, operands);
+      shuffle_operands<0>(offset_bytes(bytes, begin), size, operands);
     } else {
       operands = load_tail_operands(offset_bytes(bytes, begin), size);
     }
@@ -154,42 +100,27 @@ struct OffsetsReader : StringReaderBase<OffsetsReader<Offset>> {
 };
 
 struct FixedWidthReader {
-  static constexpr bool kCanReadNulls = true;
   const void* bytes;
   std::size_t width;
-
-  explicit FixedWidthReader(const ValueArray& array) : bytes(array.data), width(array.width) {}
 
   [[nodiscard]] HWY_INLINE ByteSlice get_slice(std::size_t row) const {
     return {offset_bytes(bytes, row * width), width};
   }
 
-  template <class Rows>
-  void hash(Rows rows, std::size_t count, std::uint64_t* HWY_RESTRICT hashes) const {
-    if (width != kSegmentBytes) {
-      hash_in_order(*this, rows, count, hashes);
-    } else if constexpr (std::same_as<Rows, ConsecutiveRows>) {
-      // A string of 16 bytes is its own operands.
-      static constexpr std::uint64_t kSizes = kSegmentBytes * kEachByte;
-      finish_hashes(offset_bytes(bytes, rows.first * kSegmentBytes),
-                    reinterpret_cast<const std::uint8_t*>(&kSizes), 0, count, hashes);
-    } else {
-      for (std::size_t i = 0; i < count; ++i) {
-        hashes[i] = finish_wyhash(load_unaligned<TailOperands>(bytes, rows[i]), kSegmentBytes);
-      }
+  void hash(auto rows, std::size_t count, std::uint64_t* HWY_RESTRICT hashes) const {
+    if (width != kSegmentBytes) return hash_in_order(*this, rows, count, hashes);
+    // A string of 16 bytes is its own operands.
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < count; ++i) {
+      hashes[i] = finish_wyhash(load_unaligned<TailOperands>(bytes, rows[i]), kSegmentBytes);
     }
   }
 };
 
 // A view is a 32-bit size, then either the string or its 4-byte prefix and its location.
-template <class Derived>
-struct ViewReaderBase : StringReaderBase<Derived> {
-  static constexpr bool kHas32BitSizes = true;
-  static constexpr std::size_t kMinShortSize = 0;
-  static constexpr std::size_t kMaxShortSize = 12;
+struct ViewReaderBase {
+  static constexpr std::size_t kMaxWindowSize = 12;  // The longest inline string.
   const void* views;
-
-  explicit ViewReaderBase(const ValueArray& array) : views(array.data) {}
 
   [[nodiscard]] HWY_INLINE std::uint32_t get_field(std::size_t row, std::size_t index) const {
     return load_unaligned<std::uint32_t>(views, 4 * row + index);
@@ -199,22 +130,19 @@ struct ViewReaderBase : StringReaderBase<Derived> {
     return get_field(row, 0);
   }
 
-  [[nodiscard]] HWY_INLINE ByteSlice get_slice(std::size_t row) const {
-    const std::size_t size = get_size(row);
-    return {size <= kMaxShortSize ? offset_bytes(views, 16 * row + 4)
-                                  : this->get_derived().find_long_string(row),
+  [[nodiscard]] HWY_INLINE ByteSlice get_slice(this const auto& reader, std::size_t row) {
+    const std::size_t size = reader.get_size(row);
+    return {size <= kMaxWindowSize ? offset_bytes(reader.views, 16 * row + 4)
+                                   : reader.find_long_string(row),
             size};
   }
 
-  HWY_INLINE void load_short_operands(std::size_t row, std::size_t size,
-                                      TailOperands& operands) const {
-    load_window_operands<4>(offset_bytes(views, 16 * row), size, operands);
+  HWY_INLINE void load_window(std::size_t row, std::size_t size, TailOperands& operands) const {
+    shuffle_operands<4>(offset_bytes(views, 16 * row), size, operands);
   }
 };
 
-struct PointerViewReader : ViewReaderBase<PointerViewReader> {
-  using ViewReaderBase::ViewReaderBase;
-
+struct PointerViewReader : ViewReaderBase {
   [[nodiscard]] HWY_INLINE const void* find_long_string(std::size_t row) const {
     return load_unaligned<const void*>(views, 2 * row + 1);
   }
@@ -222,18 +150,16 @@ struct PointerViewReader : ViewReaderBase<PointerViewReader> {
   [[nodiscard]] HWY_INLINE std::uint64_t is_invalid(std::size_t row) const {
     const auto size =
         static_cast<std::int64_t>(load_unaligned<std::uint64_t>(views, 2 * row) & UINT32_MAX);
-    return std::uint64_t{size > std::int64_t{kMaxShortSize}} &
+    return std::uint64_t{size > std::int64_t{kMaxWindowSize}} &
            std::uint64_t{load_unaligned<std::uintptr_t>(views, 2 * row + 1) == 0};
   }
 };
 
-struct ArrowViewReader : ViewReaderBase<ArrowViewReader> {
+struct ArrowViewReader : ViewReaderBase {
   BufferList buffers;
 
-  explicit ArrowViewReader(const ValueArray& array)
-      : ViewReaderBase(array), buffers(array.data_buffers) {}
-
   [[nodiscard]] HWY_INLINE ByteSlice get_buffer(std::size_t index) const {
+    assert(index < buffers.count);
     if (buffers.sizes == nullptr) {
       const Bytes buffer = static_cast<const Bytes*>(buffers.buffers)[index];
       return {buffer.data(), buffer.size()};
@@ -253,7 +179,7 @@ struct ArrowViewReader : ViewReaderBase<ArrowViewReader> {
 
   // The size and the offset are signed.
   [[nodiscard]] HWY_INLINE std::uint32_t is_invalid(std::size_t row) const {
-    return get_size(row) > kMaxShortSize &&
+    return get_size(row) > kMaxWindowSize &&
            ((get_field(row, 0) | get_field(row, 3)) > INT32_MAX ||
             !fits_buffer(get_field(row, 2), std::size_t{get_size(row)} + get_field(row, 3)));
   }
@@ -266,7 +192,7 @@ struct ArrowViewReader : ViewReaderBase<ArrowViewReader> {
     std::uint32_t max_end = 0;
     for (std::size_t i = 0; i < count; ++i) {
       const std::uint32_t size = get_field(rows[i], 0);
-      const std::uint32_t long_mask = 0 - std::uint32_t{size > std::uint32_t{kMaxShortSize}};
+      const std::uint32_t long_mask = 0 - std::uint32_t{size > std::uint32_t{kMaxWindowSize}};
       any_index_bits |= get_field(rows[i], 2) & long_mask;
       any_clear_index_bits |= ~get_field(rows[i], 2) & long_mask;
       any_position_bits |= (size | get_field(rows[i], 3)) & long_mask;

@@ -1,4 +1,4 @@
-// Turns an operation into the kernels of kernel_table.hpp: for one key, a short batch and a batch.
+// Turns an operation into the kernels of kernel_table.hpp: for one key, and for a batch.
 #if defined(BLOOMLINE_KERNELS_PIPELINE_BATCH_KERNELS_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef BLOOMLINE_KERNELS_PIPELINE_BATCH_KERNELS_INL_H
 #undef BLOOMLINE_KERNELS_PIPELINE_BATCH_KERNELS_INL_H
@@ -38,18 +38,21 @@ struct UpdateVisitor {
   }
 };
 
-// Applies the operation to fewer than kGroupSize keys in order, and returns a bit for each.
+// Applies the operation to fewer than kGroupSize keys in order, and returns a bit for each. They do
+// not fill the pipeline, so they are located in vectors and then probed, or taken one at a time.
 template <KeyOperation Operation>
-HWY_INLINE std::uint32_t apply_to_short_batch(const FilterData& filter, const void* hashes,
-                                              std::size_t count) {
+HWY_INLINE std::uint32_t apply_to_partial_group(const FilterData& filter, const HashSpan& hashes) {
+  const std::size_t count = hashes.count;
   assert(count < kGroupSize);
   using Layout = Operation::Layout;
   const Operation operation(filter);
   const BlockArray blocks(filter);
-  if (count >= std::max(kMinLocatedBatchSize, kLanes<std::uint64_t>)) {
+  constexpr std::size_t kMinLocatedCount =
+      Operation::kIsReadOnly ? kMinLocatedCheckCount : kMinLocatedUpdateCount;
+  if (count >= std::max(kMinLocatedCount, kLanes<std::uint64_t>)) {
     KeyGroup<Layout> group;
-    GroupLocator<Layout, false>{blocks, static_cast<const std::byte*>(hashes), group}.locate_first(
-        count);
+    GroupLocator<Layout, false>{blocks, static_cast<const std::byte*>(hashes.data), group}
+        .locate_first(count);
     // Loads that miss would fill the scheduler with their dependents after a few keys.
     if (blocks.block_count > kMinPrefetchBytes / Layout::kBytesPerBlock) {
       group.prefetch_first(blocks.data, count);
@@ -58,10 +61,10 @@ HWY_INLINE std::uint32_t apply_to_short_batch(const FilterData& filter, const vo
     return apply_to_each(operation, cursor, count);
   }
   std::uint32_t bits = 0;
+  const HashSpan input{hashes.data, count};  // Stores to the blocks cannot alias a copy.
 #pragma GCC unroll 1
   for (std::size_t i = 0; i < count; ++i) {
-    const auto hash = load_unaligned<std::uint64_t>(hashes, i);
-    bits |= std::uint32_t{apply_to_hash(operation, blocks, hash)} << i;
+    bits |= std::uint32_t{apply_to_hash(operation, blocks, input[i])} << i;
   }
   return bits;
 }
@@ -70,7 +73,7 @@ template <KeyOperation Operation>
 std::size_t update_batch(const FilterData& filter, const HashSpan& hashes) {
   return hashes.count >= kGroupSize
              ? run_pipeline<Operation, UpdateVisitor<Operation>>(filter, hashes, nullptr)
-             : hwy::PopCount(apply_to_short_batch<Operation>(filter, hashes.data, hashes.count));
+             : hwy::PopCount(apply_to_partial_group<Operation>(filter, hashes));
 }
 
 // Writes the results of up to kGroupSize keys, and returns how many are set.
@@ -98,30 +101,19 @@ struct BitmapVisitor {
   }
 };
 
-template <KeyOperation Operation>
-std::uint32_t check_short_batch(const FilterData& filter, const void* hashes,
-                                std::size_t count) noexcept {
-  return apply_to_short_batch<Operation>(filter, hashes, count);
-}
-
 // A Kernels::CheckKernel. The sources in blocked/ and split_block/ choose the operation.
 template <KeyOperation Operation>
 std::size_t check_batch(const FilterData& filter, const HashSpan& hashes, void* bitmap) {
   if (hashes.count >= kGroupSize) {
     return run_pipeline<Operation, BitmapVisitor<Operation>>(filter, hashes, bitmap);
   }
-  return write_group_bits(check_short_batch<Operation>(filter, hashes.data, hashes.count),
-                          hashes.count, static_cast<std::uint8_t*>(bitmap));
+  return write_group_bits(apply_to_partial_group<Operation>(filter, hashes), hashes.count,
+                          static_cast<std::uint8_t*>(bitmap));
 }
 
 template <KeyOperation Add>
 void add_key(const FilterData& filter, std::uint64_t hash) noexcept {
   apply_to_hash(Add(filter), BlockArray(filter), hash);
-}
-
-template <KeyOperation Add>
-void add_short_batch(const FilterData& filter, const void* hashes, std::size_t count) noexcept {
-  apply_to_short_batch<Add>(filter, hashes, count);
 }
 
 template <BlockLayout Layout>
@@ -161,8 +153,6 @@ constexpr Kernels make_probe_kernels() {
   Kernels kernels;
   kernels.check_one = apply_to_key<Check>;
   kernels.add_one = add_key<Add>;
-  kernels.check_short = check_short_batch<Check>;
-  kernels.add_short = add_short_batch<Add>;
   kernels.check = check_batch<Check>;
   kernels.add = update_batch<Add>;
   kernels.find_address = find_key_address<typename Check::Layout>;

@@ -1,5 +1,5 @@
-// The loop that every batch kernel runs. It locates and prefetches groups ahead of the one that it
-// visits, so that mixing fills the time spent waiting for memory.
+// The software pipeline that every batch kernel runs. It locates and prefetches groups ahead of the
+// one that it visits, so that mixing overlaps the memory latency. Groups are visited in order.
 //
 // A visitor has visit_group(cursor, key_count), which handles the last key_count keys of a group.
 // That is all of them, except at the end of a batch.
@@ -100,7 +100,7 @@ HWY_INLINE void run_steady_state(BlockArray blocks, const std::byte* hashes,
 }
 
 // Visits all keys in order, and returns the visitor's success count. It is not inlined, so that a
-// short batch does not pay for the ring.
+// short batch does not set up the ring.
 template <KeyOperation Operation, class Visitor>
 HWY_NOINLINE std::size_t run_pipeline(const FilterData& filter, const HashSpan& hashes,
                                       void* output) {

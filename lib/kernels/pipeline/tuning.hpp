@@ -5,10 +5,10 @@
 
 namespace bloomline::detail {
 
-// Above this size a filter has left L2, and prefetching gains more than it costs.
+// Above this size a filter exceeds L2, and prefetching gains more than it costs.
 inline constexpr std::size_t kMinPrefetchBytes = std::size_t{512} << 10;
 
-// CPUs that stop at AVX2 have a small L2, and interleaved prefetches are cheap. So from this batch
+// CPUs without AVX-512 have a small L2, and interleaved prefetches are cheap. So from this batch
 // size on, they prefetch from a smaller filter size.
 inline constexpr std::size_t kMinLongBatchSize = 256;
 inline constexpr std::size_t kMinInterleavedCheckPrefetchBytes = std::size_t{128} << 10;
@@ -25,8 +25,10 @@ inline constexpr std::size_t kCachePrefetchDistance = 3;
 // When blocks come from DRAM, the hardware prefetcher falls behind on the hashes too.
 inline constexpr std::size_t kInputPrefetchDistance = 16;
 
-// From this size on, a short batch locates all its keys before it touches a block.
-inline constexpr std::size_t kMinLocatedBatchSize = 4;
+// From these key counts on, a partial group locates all its keys in vectors before it accesses a
+// block. That has a fixed latency, which costs updates more than checks.
+inline constexpr std::size_t kMinLocatedCheckCount = 4;
+inline constexpr std::size_t kMinLocatedUpdateCount = 8;
 
 // The prefetch distance in keys, when a few keys are checked in many filters.
 inline constexpr std::size_t kMultiFilterPrefetchKeys = 64;
@@ -48,6 +50,9 @@ inline constexpr std::size_t kMaxDictionaryTableSize = std::size_t{1} << 18;
 
 // Fewer strings than this are hashed one by one, because the passes over a tile have a fixed cost.
 inline constexpr std::size_t kMinTiledStringCount = 32;
+
+// A tile is treated as one of short strings if at least 1 / this of its strings are short.
+inline constexpr std::size_t kCommonSizeDivisor = 2;
 
 // The prefetch distance of a concurrent writer, in keys.
 inline constexpr std::size_t kLockPrefetchKeys = 48;
