@@ -73,7 +73,28 @@ static void test_round_trip(const bloomline_options* options) {
   bloomline_free(filter);
 }
 
+static void test_normalization_must_be_stated(int32_t kind) {
+  bloomline_filter* const filter =
+      make_filter(OPTIONS(.kind = kind, .key_normalization = {.ignore_case = true}));
+  ByteBuffer stored = {};
+  CHECK_OK(bloomline_serialize_to(filter, append_bytes, &stored));
+  bloomline_filter* copy = nullptr;
+  CHECK_ERROR(bloomline_deserialize(stored.bytes, stored.size, OPTIONS(.kind = kind), &copy),
+              BLOOMLINE_INCOMPATIBLE, "ignore_case = true");
+  if (kind != BLOOMLINE_SCALABLE) {
+    CHECK(bloomline_open(stored.bytes, stored.size, OPTIONS(.kind = kind), &copy) ==
+          BLOOMLINE_INCOMPATIBLE);
+    CHECK(bloomline_open_unverified(stored.bytes, stored.size, OPTIONS(.kind = kind), &copy) ==
+          BLOOMLINE_INCOMPATIBLE);
+  }
+  bloomline_free(filter);
+}
+
 void run_storage_tests(void) {
+  test_normalization_must_be_stated(BLOOMLINE_BLOCKED);
+  test_normalization_must_be_stated(BLOOMLINE_COUNTING);
+  test_normalization_must_be_stated(BLOOMLINE_SCALABLE);
+  test_round_trip(OPTIONS(.key_normalization = {.trim = true}));
   test_round_trip(OPTIONS(.seed = 5));
   test_round_trip(OPTIONS(.layout = BLOOMLINE_LAYOUT_REGISTER_BLOCKED));
   test_round_trip(OPTIONS(.kind = BLOOMLINE_COUNTING));

@@ -86,7 +86,13 @@ class GoldenTest(unittest.TestCase):
             for stage, stage_counts in zip(stored.stages, counts, strict=True):
                 self.assert_cells(stage, stage_counts)
 
-    def test_damage_is_refused(self) -> None:
+    def test_exact_set(self) -> None:
+        stored = reader.ExactSet((GOLDEN_DIRECTORY / "v3-exact-set.bloom").read_bytes())
+        strings = [key for key in make_golden_keys() if isinstance(key, bytes)]
+        self.assertEqual(len(stored.entries), len(strings))
+        self.assertTrue(all(stored.check(key) for key in strings))
+
+    def test_corrupt_bytes_raise(self) -> None:
         for data in read_golden_files("*.bloom").values():
             reader.open_filter(data)
             for damaged in (data[:-1], data + b"\0", data[:-9] + bytes([data[-9] ^ 1]) + data[-8:]):

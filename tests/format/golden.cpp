@@ -1,9 +1,10 @@
-// Compares every target with the golden files, which freeze both versions of the stored format.
+// Compares every target with the golden files, which freeze every version of the stored format.
 // check_golden.py adds the same keys. It uses no POSIX call, so that it also runs on Windows.
 #include <fstream>
 
 #include "filters.hpp"
 #include "settings.hpp"
+#include "stored_bytes.hpp"
 
 namespace test {
 namespace {
@@ -55,19 +56,24 @@ void check_version_1(const std::string& kind, int k, std::size_t size_bytes) {
 }
 
 // For a new golden file, copy the one that a failure leaves in the working directory.
+void check_golden_bytes(const std::string& name, const std::vector<std::byte>& serialized) {
+  if (!std::ifstream(get_golden_path(name)).is_open()) {
+    std::ofstream(name, std::ios::binary)
+        .write(reinterpret_cast<const char*>(serialized.data()), std::ssize(serialized));
+    FAIL_CHECK("the golden file is missing: ", name);
+    return;
+  }
+  CAPTURE(name);
+  CHECK_BYTES_EQUAL(serialized, read_golden_file(name));
+}
+
 template <class F>
 void check_version_2(const std::string& name, const F& expected) {
   CAPTURE(name);
-  if (!std::ifstream(get_golden_path(name)).is_open()) {
-    std::ofstream output(name, std::ios::binary);
-    expected.serialize(output);
-    FAIL_CHECK("the golden file is missing");
-    return;
-  }
-  const std::string stored = read_golden_file(name);
-  CHECK_BYTES_EQUAL(expected.serialize(), stored);
-  CHECK(F::deserialize(stored) == expected);
-  CHECK(F::deserialize(stored).get_sizing_target() == expected.get_sizing_target());
+  check_golden_bytes(name, expected.serialize());
+  const F loaded = deserialize_with_stored_normalization<F>(read_golden_file(name));
+  CHECK(loaded == expected);
+  CHECK(loaded.get_sizing_target() == expected.get_sizing_target());
 }
 
 // Returns a decimal string as a little-endian integer of 64 bytes.
@@ -141,6 +147,14 @@ TEST_CASE("version 2 files hold the bytes that this release writes") {
           layout == Layout::cache_line ? "v2-scalable.bloom" : "v2-scalable-register-blocked.bloom",
           scalable);
     }
+  });
+}
+
+TEST_CASE("version 3 files hold the bytes that this release writes") {
+  for_each_target([] {
+    detail::ExactSet set({.seed = 0xfedcba9876543210, .key_kind = KeyKind::text});
+    set.add_batch(make_golden_strings());
+    check_golden_bytes("v3-exact-set.bloom", serialize_exact_set(set));
   });
 }
 

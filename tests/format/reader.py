@@ -1,4 +1,4 @@
-"""A reader of both versions of Bloomline's stored format, written from docs/format.md alone."""
+"""A reader of every version of Bloomline's stored format, written from docs/format.md alone."""
 
 import math
 import struct
@@ -24,7 +24,7 @@ UNIT_NANOSECONDS = {
     "microseconds": 10**3,
     "nanoseconds": 1,
 }
-KIND_FILTER, KIND_COUNTING, KIND_SCALABLE = 1, 2, 4
+KIND_FILTER, KIND_COUNTING, KIND_SCALABLE, KIND_EXACT_SET = 1, 2, 4, 5
 MAX_COUNT = 2**32 - 1
 
 Key = int | float | Decimal | bytes
@@ -151,11 +151,15 @@ def parse_header(data: bytes) -> Header:
     require(len(data) >= 64, "length")
     header = Header(*struct.unpack_from("<8sH6BQIIQdQQ", data))
     require(header.magic == b"\x89BLOOM\r\n", "magic")
-    require(header.version in (1, 2), "version")
+    require(header.version in (1, 2, 3), "version")
     require(header.header_checksum == xxhash.xxh3_64_intdigest(data[:56]), "header checksum")
-    require(header.kind in (KIND_FILTER, KIND_COUNTING, KIND_SCALABLE), "kind")
     require(header.hash_id == 1, "hash")
     require(header.key_kind <= 2 and header.normalization <= 3, "key kind or normalization")
+    if header.version == 3:
+        require(header.kind == KIND_EXACT_SET, "kind")
+        require(not any((header.k, header.layout, *data[32:48])), "reserved byte")
+        return header
+    require(header.kind in (KIND_FILTER, KIND_COUNTING, KIND_SCALABLE), "kind")
     require(header.layout <= 1, "layout")
     require(1 <= header.block_count <= 520_093_696, "block count")
     require(0 < header.target_fpr <= 1 or not any(data[32:48]), "sizing target")
@@ -170,7 +174,7 @@ class BlockedFilter:
 
     def __init__(self, data: bytes) -> None:
         self.header = header = parse_header(data)
-        require(header.kind != KIND_SCALABLE, "kind")
+        require(header.kind in (KIND_FILTER, KIND_COUNTING), "kind")
         require(header.k in (4, 8, 12, 16), "k")
         require(header.layout == 0 or (header.k, header.kind) == (4, KIND_FILTER), "layout")
         require(header.entry_count == 0 or header.kind == KIND_COUNTING, "overflow entries")
@@ -250,8 +254,22 @@ class ScalableFilter:
         return any(stage.check(key) for stage in self.stages)
 
 
-def open_filter(data: bytes) -> BlockedFilter | ScalableFilter:
+class ExactSet:
+    def __init__(self, data: bytes) -> None:
+        self.header = header = parse_header(data)
+        require(header.kind == KIND_EXACT_SET, "kind")
+        require(len(data) == 64 + 8 * (header.block_count | header.entry_count << 32), "length")
+        self.entries = [entry for (entry,) in struct.iter_unpack("<Q", data[64:])]
+        require(self.entries == sorted(set(self.entries)), "order of entries")
+        require(sum(map(mix, self.entries)) & MASK == header.content_checksum, "content checksum")
+
+    def check(self, key: Key) -> bool:
+        return mix(hash_key(key) ^ mix(self.header.seed)) in self.entries
+
+
+def open_filter(data: bytes) -> BlockedFilter | ScalableFilter | ExactSet:
     """Verifies a whole stored filter. Raises ValueError if it is invalid."""
-    if parse_header(data).kind == KIND_SCALABLE:
+    kind = parse_header(data).kind
+    if kind == KIND_SCALABLE:
         return ScalableFilter(data)
-    return BlockedFilter(data)
+    return ExactSet(data) if kind == KIND_EXACT_SET else BlockedFilter(data)

@@ -7,13 +7,17 @@ namespace test {
 namespace {
 
 void check_every_kind(Bytes bytes) {
-  catch_error([&] { require(inspect(bytes).serialized_size > kHeaderBytes); });
+  catch_error([&] { require(inspect(bytes).serialized_size >= kHeaderBytes); });
   check_round_trip<Filter>(bytes);
   check_round_trip<CountingFilter>(bytes);
   check_round_trip<ScalableFilter>(bytes);
+  catch_error([&] {
+    const auto set = deserialize_exact_set(bytes, inspect(bytes).key_normalization);
+    require(std::ranges::equal(serialize_exact_set(set), bytes));
+  });
   // An unverified view may have any blocks and overflow entries, and must stay within them.
   catch_error([&] {
-    const auto view = CountingFilterView::open_unverified(bytes);
+    const auto view = CountingFilterView::open_unverified(bytes, inspect(bytes).key_normalization);
     CountingFilter filter(view);
     filter.merge(view);
     filter.remove_batch(make_sequence(0, 50));
@@ -23,7 +27,17 @@ void check_every_kind(Bytes bytes) {
 
 // Without this, no mutation would get past the checksums.
 void repair_all_checksums(std::span<std::byte> bytes) {
-  if (read_field<std::uint8_t>(bytes, 10) != std::to_underlying(Kind::scalable)) {
+  const auto kind = read_field<Kind>(bytes, 10);
+  if (kind == Kind::exact_set) {
+    std::uint64_t checksum = 0;
+    for (std::size_t offset = kHeaderBytes; offset + 8 <= bytes.size(); offset += 8) {
+      checksum += reference::mix(read_field<std::uint64_t>(bytes, offset));
+    }
+    write_field(bytes, 48, checksum);
+    repair_header_checksum(bytes);
+    return;
+  }
+  if (kind != Kind::scalable) {
     repair_checksums(bytes);
     return;
   }

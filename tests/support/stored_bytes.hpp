@@ -1,6 +1,8 @@
 // Edits stored filters as another writer would, with the offsets of docs/format.md.
 #pragma once
 
+#include <bloomline/detail/exact_set.hpp>
+#include <bloomline/scalable.hpp>
 #include <cstring>
 #include <reference.hpp>
 #include <span>
@@ -52,6 +54,32 @@ inline std::vector<std::byte> convert_to_version_1(std::vector<std::byte> stored
   stored.resize(64 + 64 * std::size_t{read_field<std::uint32_t>(stored, 24)});
   std::memset(&stored[28], 0, 20);
   return replace_field<std::uint16_t>(std::move(stored), 8, 1);
+}
+
+// Deserializes as a reader does that applies whatever normalization is stored.
+template <class F>
+F deserialize_with_stored_normalization(bloomline::Bytes stored,
+                                        std::uint64_t max_bytes = bloomline::kNoByteLimit) {
+  const bloomline::KeyNormalization applied = bloomline::inspect(stored).key_normalization;
+  if constexpr (std::same_as<F, bloomline::ScalableFilter>) {
+    return F::deserialize(stored, nullptr, max_bytes, applied);
+  } else {
+    return F::deserialize(stored, nullptr, applied);
+  }
+}
+
+inline std::vector<std::byte> serialize_exact_set(const bloomline::detail::ExactSet& set) {
+  return bloomline::detail::copy_to_vector(
+      [&](bloomline::detail::ByteSink sink) { set.serialize_to(sink); }, set.serialized_size());
+}
+
+inline bloomline::detail::ExactSet deserialize_exact_set(std::span<const std::byte> stored,
+                                                         bloomline::KeyNormalization applied = {}) {
+  const auto read_piece = [&](std::span<std::byte> piece) {
+    std::ranges::copy(stored.first(piece.size()), piece.begin());
+    stored = stored.subspan(piece.size());
+  };
+  return bloomline::detail::ExactSet::deserialize_from(read_piece, stored.size(), applied);
 }
 
 }  // namespace test

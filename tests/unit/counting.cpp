@@ -239,6 +239,20 @@ TEST_CASE("a count that reaches 2^32 - 1 sticks") {
   CHECK(filter.stuck_counters() == 1);
 }
 
+// Growing the copy's table from the source's order of entries would take quadratic time.
+TEST_CASE("a copy allocates its overflow table once, within the documented bound") {
+  TrackingResource memory;
+  auto filter = CountingFilter::for_fpr(1000, 0.01, {.memory = &memory});
+  for (int repeat = 0; repeat < 16; ++repeat) filter.add_batch(make_sequence(0, 1000));
+  const std::size_t block_count = filter.size_bytes() / kBlockBytes;
+  CHECK(filter.get_overflow_bytes() > 8 * filter.size_bytes());
+  CHECK(filter.get_overflow_bytes() <= 650 * block_count + 200);
+  memory.allocation_count = 0;
+  CHECK(CountingFilter(filter).get_overflow_bytes() == filter.get_overflow_bytes());
+  // The blocks, the table and its slots, and the counts of each block.
+  CHECK(memory.allocation_count <= 3 + block_count);
+}
+
 TEST_SUITE_END();
 
 }  // namespace test

@@ -25,6 +25,7 @@ constexpr bool kRejectsTemporaryContainers =
 template <class View>
 constexpr bool kViewRejectsTemporaries =
     kRejectsTemporaryContainers<CALL_WITH_ARGUMENT(View::open(ARGUMENT))> &&
+    kRejectsTemporaryContainers<CALL_WITH_ARGUMENT(View::open(ARGUMENT, {}))> &&
     kRejectsTemporaryContainers<CALL_WITH_ARGUMENT(View::open_unverified(ARGUMENT))> &&
     kRejectsTemporaryContainers<CALL_WITH_ARGUMENT(View::over_blocks(ARGUMENT, {}))>;
 

@@ -201,7 +201,7 @@ TEST_CASE("A deserialized ScalableFilter grows as the original does") {
           make_scalable_with_keys(std::span(keys).first(stored_count), 0.05, options);
       const auto bytes = original.serialize();
       CHECK(inspect(bytes).serialized_size == bytes.size());
-      auto filter = ScalableFilter::deserialize(bytes);
+      auto filter = ScalableFilter::deserialize(bytes, nullptr, kNoByteLimit, {.trim = true});
       CHECK(filter == original);
       CHECK(filter.get_layout() == layout);
       filter.add_batch(keys);

@@ -22,10 +22,11 @@ void check_stored_round_trip(const Options& options, Kind kind) {
   CHECK_BYTES_EQUAL(pieces, stored);
 
   using View = F::View;
-  CHECK(F::deserialize(stored) == filter);
-  CHECK(View::open(stored) == View(filter));
-  CHECK(View::open(stored).get_key_normalization() == options.key_normalization);
-  CHECK(View::open_unverified(stored).blocks().data() == &stored[kHeaderBytes]);
+  const KeyNormalization applied = options.key_normalization;
+  CHECK(F::deserialize(stored, nullptr, applied) == filter);
+  CHECK(View::open(stored, applied) == View(filter));
+  CHECK(View::open(stored, applied).get_key_normalization() == applied);
+  CHECK(View::open_unverified(stored, applied).blocks().data() == &stored[kHeaderBytes]);
   CHECK(count_hits(View::over_blocks(filter.blocks(), options), make_sequence(0, 100)) == 100);
   const StoredInfo info = inspect(std::span(stored).first(kHeaderBytes));
   CHECK(info.format_version == 2);
@@ -103,6 +104,35 @@ TEST_CASE("every way of storing gives the same bytes back") {
                                           Kind::counting);
 }
 
+TEST_CASE("opening a filter throws unless the caller states its key normalization") {
+  constexpr std::array<KeyNormalization, 4> kNormalizations = {
+      {{false, false}, {false, true}, {true, false}, {true, true}}};
+  for (const KeyNormalization stored : kNormalizations) {
+    const Options options{.key_normalization = stored};
+    const auto filter = Filter::for_fpr(10, 0.01, options).serialize();
+    const auto counting = CountingFilter::for_fpr(10, 0.01, options).serialize();
+    const auto scalable = ScalableFilter::for_fpr(10, 0.01, options).serialize();
+    for (const KeyNormalization applied : kNormalizations) {
+      const auto check_call = [&](const auto& open) {
+        if (applied == stored) {
+          CHECK(open().get_key_normalization() == stored);
+        } else {
+          CHECK_ERROR(open(), incompatible, "ignore_case", "trim");
+        }
+      };
+      check_call([&] { return FilterView::open(filter, applied); });
+      check_call([&] { return FilterView::open_unverified(filter, applied); });
+      check_call([&] { return Filter::deserialize(filter, nullptr, applied); });
+      check_call([&] { return CountingFilterView::open(counting, applied); });
+      check_call([&] { return CountingFilterView::open_unverified(counting, applied); });
+      check_call([&] { return CountingFilter::deserialize(counting, nullptr, applied); });
+      check_call(
+          [&] { return ScalableFilter::deserialize(scalable, nullptr, kNoByteLimit, applied); });
+    }
+    CHECK(Filter::deserialize(Filter::pass_all().serialize(), nullptr, stored).passes_all());
+  }
+}
+
 TEST_CASE("any damage is an error before anything is allocated") {
   const auto keys = make_sequence(0, 150);
   check_damage_is_detected<Filter>(make_filter_with_keys(keys, 192).serialize());
@@ -138,6 +168,7 @@ TEST_CASE("an invalid header field is refused even with valid checksums") {
   const auto stored = Filter::for_fpr(150, 0.001).serialize();
   const auto read = deserialize_without_memory<Filter>;
   CHECK_ERROR(read(replace_field<std::uint16_t>(stored, 8, 3)), unsupported, "version", "3");
+  CHECK_ERROR(read(replace_field<std::uint16_t>(stored, 8, 4)), unsupported, "version", "4");
   CHECK_ERROR(read(replace_field<std::uint16_t>(stored, 8, 0)), unsupported, "version", "0");
   CHECK_ERROR(read(replace_field<std::uint8_t>(stored, 10, 9)), unsupported, "kind", "9");
   CHECK_ERROR(read(replace_field<std::uint8_t>(stored, 10, 3)), unsupported, "kind", "3");
