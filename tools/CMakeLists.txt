@@ -12,10 +12,11 @@ add_executable(
   commands/merge.cpp
   filters/hash_spool.cpp
   filters/key_format.cpp
+  filters/sizing.cpp
   filters/stored_filter.cpp
   input/bytes/archive_stream.cpp
+  input/bytes/decompressors.cpp
   input/bytes/file_stream.cpp
-  input/bytes/gzip_stream.cpp
   input/bytes/sources.cpp
   input/chunk_processor.cpp
   input/key_hasher.cpp
@@ -27,15 +28,14 @@ add_executable(
   input/text/chunk_reader.cpp
   input/text/decoding_stream.cpp
   input/text/lines.cpp
-  input/text/unicode.cpp
+  input/text/validation.cpp
   output/output_file.cpp
   output/record_writer.cpp
   system/file.cpp
   system/file_lock.cpp
-  system/termination_handler.cpp
-  system/unlink_guard.cpp)
+  system/termination.cpp)
 target_include_directories(bloomline-cli PRIVATE .)
-target_link_libraries(bloomline-cli PRIVATE bloomline::bloomline)
+target_link_libraries(bloomline-cli PRIVATE bloomline::bloomline bloomline_normalization)
 bloomline_link_command_libraries(bloomline-cli)
 set_target_properties(bloomline-cli PROPERTIES OUTPUT_NAME bloomline
                                                RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -5,6 +5,7 @@
 //   output/    atomic file replacement, printing records, and progress
 //   input/     from paths to batches of hashed keys
 //   system/    file descriptors, locks, signals and errors
+#include <clocale>
 #include <csignal>
 
 #include "commands/command_line.hpp"
@@ -16,6 +17,8 @@ int main(int argc, char** argv) {
   cli::reserve_standard_descriptors();
   // A write past the file size limit then fails with an error, as on a full disk.
   std::ignore = std::signal(SIGXFSZ, SIG_IGN);
+  // libarchive converts member names to the locale's encoding, and loses those that it cannot.
+  std::ignore = std::setlocale(LC_CTYPE, "C.UTF-8");  // NOLINT(concurrency-mt-unsafe)
   try {
     return cli::run_command_line(argc, argv);
   } catch (const std::bad_alloc&) {

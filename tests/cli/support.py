@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import re
 import select
 import shlex
 import shutil
@@ -24,6 +25,10 @@ def join_lines(keys):
 
 def make_keys(first, end):
     return join_lines(b"key%d" % i for i in range(first, end))
+
+
+def has_temporary_file():
+    return any(re.fullmatch(r"\.bloomline-\w{6}", name) for name in os.listdir())
 
 
 def require_program(name):

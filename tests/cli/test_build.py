@@ -83,12 +83,26 @@ class BuildTest(CommandTestCase):
             ("build -o f --layout register_blocked --fpr 1e-9", "1e-09"),
             ("build -o f --keys words", "text or numbers"),
             ("build -o f --delimiter ,", "--column"),
-            ("size 1e15", "1000000000000000"),
+            ("size 2e12", "2000000000000 keys at --fpr 0.01 need more than the 31 GiB"),
+            ("build -o f --count 2e12 --scalable", "31 GiB"),
+            ("size 1e9 --fpr 1e-12", "64-bit hashes"),
+            ("dedup --fpr 1e-15", "64-bit hashes"),
+            ("dedup --column 1 --delimiter whitespace --quotes", "no quoting"),
             ("frobnicate", "frobnicate"),
             ("", "build"),
         ):
             self.assert_error(command, fragment)
         self.assertEqual(os.listdir(), [])
+
+    def test_a_scalable_filter_that_cannot_grow_names_the_hash_collisions(self):
+        keys = make_keys(0, 300_000)
+        self.run_cli("build --scalable --fpr 1e-14 -o f", b"a\n")
+        for command in (
+            "dedup --fpr 1e-14 --count 1000",
+            "build -o g --scalable --fpr 1e-14 --count 1000",
+            "add f",
+        ):
+            self.assert_error(command, "--fpr 1e-14 is too low", "64-bit hashes", stdin=keys)
 
     def test_help_and_version(self):
         self.assertRegex(self.run_cli("--version"), rb"^bloomline \d+\.\d+\.\d+\n$")

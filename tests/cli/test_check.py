@@ -91,9 +91,10 @@ class CheckTest(CommandTestCase):
         self.assert_error("check - list", "standard input", stdin=stored + b"x")
         self.assert_error("check -", "both be standard input", stdin=stored)
 
-    def test_invalid_filters_are_refused(self):
-        for options in ("", "--scalable"):
-            stored = self.build_filter(b"a\n", options)
+    def test_invalid_filters_exit_with_2(self):
+        self.run_cli("dedup --state set", b"a\n")
+        filters = [self.build_filter(b"a\n", options) for options in ("", "--scalable")]
+        for stored in (*filters, Path("set").read_bytes()):
             for contents, fragment in (
                 (stored[:-1] + bytes([stored[-1] ^ 1]), "checksum"),
                 (stored[:-1], "truncated"),

@@ -4,11 +4,14 @@ import bz2
 import gzip
 import io
 import lzma
+import os
+import struct
 import subprocess
 import tarfile
 import unittest
 import zipfile
 from pathlib import Path
+from unittest import mock
 
 from support import CommandTestCase, make_keys, require_program
 
@@ -49,12 +52,12 @@ class CompressionTest(CommandTestCase):
         self.expected = self.build_filter(KEYS)
 
     def assert_container_is_read(self, contents):
-        """Checks the container from a file and a pipe, and then truncated and damaged."""
+        """Checks the container from a file and a pipe, and then truncated and corrupt."""
         self.assertEqual(self.build_from_file("input", contents), self.expected)
         self.assertEqual(self.run_cli("check f", contents), KEYS)
         middle = len(contents) // 2
-        damaged = contents[:middle] + bytes([contents[middle] ^ 1]) + contents[middle + 1 :]
-        for invalid in (contents[:20], contents[:middle], contents[:-3], damaged):
+        corrupt = contents[:middle] + bytes([contents[middle] ^ 1]) + contents[middle + 1 :]
+        for invalid in (contents[:20], contents[:middle], contents[:-3], corrupt):
             Path("input").write_bytes(invalid)
             self.assert_error("build -o f input", "input")
             self.assert_error("add f", "standard input", stdin=invalid)
@@ -92,7 +95,59 @@ class CompressionTest(CommandTestCase):
     def test_7z(self):
         Path("list").write_bytes(KEYS)
         subprocess.run(["7z", "a", "list.7z", "list"], capture_output=True, check=True)
-        self.assert_container_is_read(Path("list.7z").read_bytes())
+        contents = Path("list.7z").read_bytes()
+        self.assert_container_is_read(contents)
+        for suffix in (contents, b"a\n"):
+            self.assert_error("dedup", "concatenated", stdin=contents + suffix)
+
+    def test_a_zip_archive_with_other_data_exits_with_2(self):
+        first = make_zip({"a": b"a\n"})
+        for suffix in (first, make_zip({"b": b"bb\n"}), b"b\n", KEYS):
+            Path("input").write_bytes(first + suffix)
+            self.assert_error("build -o f input", "concatenated")
+            self.assert_error("build -o f", "concatenated", stdin=first + suffix)
+
+    def test_zip_comments_padding_and_zip64(self):
+        contents = make_zip({"a": b"a\n"})
+        with mock.patch("zipfile.ZIP_FILECOUNT_LIMIT", 0):
+            zip64 = make_zip({"a": b"a\n"})
+        for valid in (contents[:-2] + b"\4\0note", contents + bytes(5000), zip64):
+            self.assertEqual(self.run_cli("dedup", valid), b"a\n")
+        self.assert_error("dedup", "concatenated", stdin=zip64 + zip64)
+
+    def test_member_names_may_be_unicode(self):
+        environment = {**os.environ, "LC_ALL": "C"}
+        for make_archive in (make_zip, make_tar):
+            table = make_archive({"données.csv": b"a,b\n1,2\n"})
+            self.assert_error("dedup", "données.csv", "--column", stdin=table, env=environment)
+            members = {"clés.txt": b"a\n", "__MACOSX/._clés.txt": b"\0\5\x16\7"}
+            self.assertEqual(self.run_cli("dedup", make_archive(members), env=environment), b"a\n")
+
+    @require_program("tar")
+    def test_incremental_tar_archives_and_hard_links(self):
+        Path("lists").mkdir()
+        Path("lists/a").write_bytes(b"key1\nkey2\n")
+        for name in ("lists/b", "lists/c"):
+            os.link("lists/a", name)
+        subprocess.run(["tar", "-g", "snapshot", "-czf", "input", "lists"], check=True)
+        self.assertEqual(self.run_cli("check f input"), b"key1\nkey2\n" * 3)
+        with open("input", "rb") as redirected:
+            self.assertEqual(self.run_cli("check -c f", redirected), b"6\n")
+        contents = Path("input").read_bytes()
+        self.assertEqual(self.run_cli("dedup", contents), b"key1\nkey2\n")
+        self.assert_error("check -c f", "hard link", stdin=contents)
+
+    @require_program("lz4")
+    @require_program("zstd")
+    def test_empty_and_skippable_frames(self):
+        for compress in (make_compressor("lz4"), make_compressor("zstd")):
+            for size in (0, 10, 4088, 70_000):
+                skippable = struct.pack("<II", 0x184D2A5A, size) + b"\n" * size
+                for frame in (compress(b""), skippable):
+                    contents = frame.join([b"", compress(FIRST_PART), compress(SECOND_PART), b""])
+                    self.assertEqual(self.build_from_file("input", contents), self.expected)
+            self.assert_error("dedup", "truncated", stdin=skippable[:-1])
+            self.assert_error("dedup", "cannot decompress", stdin=compress(KEYS) + b"abc\n")
 
     def test_a_stream_that_ends_inside_its_header_is_truncated(self):
         # Each header is paired with the length from which libarchive recognizes it.
@@ -115,7 +170,15 @@ class CompressionTest(CommandTestCase):
         self.assert_error("dedup", "workbook", stdin=make_zip({"[Content_Types].xml": b"<a/>"}))
 
     def test_text_that_resembles_a_signature_is_a_list(self):
-        for text in (b"BZh\n", b"PK\n", b"#mtree\n", b"begin 644 a\n", b"070707\n", b"!<arch>\n"):
+        for text in (
+            b"PK001\nPK002\n",
+            b"BZh\n",
+            b"PK\n",
+            b"#mtree\n",
+            b"begin 644 a\n",
+            b"070707\n",
+            b"!<arch>\n",
+        ):
             self.assertEqual(self.run_cli("dedup", text), text)
 
     def test_limits(self):

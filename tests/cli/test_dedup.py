@@ -3,10 +3,11 @@
 import os
 import random
 import signal
+import subprocess
 import unittest
 from pathlib import Path
 
-from support import TIMEOUT_SECONDS, CommandTestCase, join_lines, make_keys
+from support import TIMEOUT_SECONDS, CommandTestCase, has_temporary_file, join_lines, make_keys
 
 
 class DedupTest(CommandTestCase):
@@ -14,9 +15,22 @@ class DedupTest(CommandTestCase):
         generator = random.Random(1)
         keys = [b"key%d" % generator.randrange(100_000) for _ in range(200_000)]
         expected = join_lines(dict.fromkeys(keys))
-        for options in ("", "--count 1"):
+        for options in ("", "--fpr 1e-6", "--fpr 1e-6 --count 1"):
             self.assertEqual(self.run_cli(f"dedup {options}", join_lines(keys)), expected)
         self.assertEqual(self.run_cli("dedup"), b"")
+
+    def test_no_line_is_dropped_by_default(self):
+        with (
+            subprocess.Popen(["seq", "30000000"], stdout=subprocess.PIPE) as producer,
+            self.start_cli("dedup", stdin=producer.stdout) as process,
+        ):
+            self.assertEqual(int(subprocess.check_output(["wc", "-l"], stdin=process.stdout)), 3e7)
+
+    def test_the_first_empty_line_is_printed(self):
+        for options in ("", "--fpr 1e-6", "--keys numbers", "--trim"):
+            self.assertEqual(self.run_cli(f"dedup {options}", b"1\n\n2\r\n\r\n"), b"1\n\n2\n")
+        self.assertEqual(self.run_cli("dedup", b"a\r\nb\r\n"), b"a\nb\n")
+        self.assertEqual(self.run_cli("dedup -z", b"a\0\0\0"), b"a\0\0")
 
     def test_the_fpr_bounds_the_dropped_lines(self):
         output = self.run_cli("dedup --fpr 0.01 --count 100", make_keys(0, 200_000))
@@ -30,11 +44,16 @@ class DedupTest(CommandTestCase):
         self.assertEqual(self.run_cli("dedup --column id", table), b"id,name\n1,a\n,b\n,d\n")
 
     def test_the_state_carries_keys_and_options_across_runs(self):
-        self.assertEqual(self.run_cli("dedup --state f -i", b"a\nb\n"), b"a\nb\n")
-        self.run_cli("add f", b"C\n")
-        self.assertEqual(self.run_cli("dedup --state f", b"B\nc\nd\n"), b"d\n")
-        self.assertEqual(self.run_cli("check -v f", b"a\nd\ne\n"), b"e\n")
-        self.assert_error("dedup --state f --fpr 1e-7", "created with --fpr 1e-06")
+        for kind, options in (("exact_set", ""), ("scalable", "--fpr 1e-6")):
+            self.assertEqual(self.run_cli(f"dedup --state {kind} -i {options}", b"a\n"), b"a\n")
+            self.run_cli(f"add {kind}", b"C\n")
+            self.assertEqual(self.run_cli(f"dedup --state {kind}", b"A\nc\nd\n"), b"d\n")
+            self.assertEqual(self.run_cli(f"check -v {kind}", b"a\nD\ne\n"), b"e\n")
+            info = self.get_info(kind)
+            self.assertEqual((info["kind"], info["estimated_keys"]), (kind, 3))
+            self.assert_error(f"merge -o f {kind} {kind}", kind, "does not merge")
+        self.assert_error("dedup --state scalable --fpr 1e-7", "created with --fpr 1e-06")
+        self.assertEqual(self.run_cli("dedup --state exact_set --fpr 0.1", b"a\ne\n"), b"e\n")
 
     def test_an_unsuitable_state_file_is_unchanged(self):
         stored = self.build_filter(b"a\n")
@@ -58,25 +77,51 @@ class DedupTest(CommandTestCase):
         os.close(write_end)
         self.assertEqual((Path("f").read_bytes(), os.listdir()), (stored, ["f"]))
 
-    def test_a_termination_signal_saves_the_printed_lines(self):
-        process = self.start_cli("dedup --state f")
-        for line in (b"a\n", b"b\n"):
-            process.stdin.write(b"a\n" + line)
-            self.assertEqual(self.read_line(process), line)
-        process.terminate()
-        self.assertEqual(process.wait(TIMEOUT_SECONDS), -signal.SIGTERM)
-        self.assertEqual(os.listdir(), ["f"])
-        self.assertEqual(self.run_cli("dedup --state f", b"a\nb\nc\n"), b"c\n")
+    def start_with_output_file(self, command, **options):
+        with open("output", "wb") as output:
+            return self.start_cli(command, stdout=output, **options)
 
-    def test_a_termination_signal_during_a_blocked_write_saves_nothing(self):
-        Path("list").write_bytes(make_keys(0, 300_000))
-        process = self.start_cli("dedup --state f list")
-        self.read_line(process)
+    def assert_state_equals_output(self, process):
+        self.assertIn(process.wait(TIMEOUT_SECONDS), (0, -signal.SIGTERM))
+        line_count = Path("output").read_bytes().count(b"\n")
+        self.assertEqual(self.get_info()["estimated_keys"], line_count)
+        self.assertEqual(int(self.run_cli("check -c f output")), line_count)
+        self.assertEqual(sorted(os.listdir()), ["f", "output"])
+
+    def test_a_signal_on_an_idle_input_saves_the_printed_lines(self):
+        process = self.start_with_output_file("dedup --state f")
+        process.stdin.write(b"a\nb\na\n")
+        self.wait_until(lambda: Path("output").read_bytes() == b"a\nb\n")
         process.terminate()
-        self.assertEqual(process.wait(TIMEOUT_SECONDS), -signal.SIGTERM)
-        if Path("f").exists():  # The signal came between two writes.
-            saved_count = int(self.run_cli("check -c f list"))
-            self.assertEqual(saved_count, 1 + process.stdout.read().count(b"\n"))
+        self.assert_state_equals_output(process)
+        self.assertEqual(process.returncode, -signal.SIGTERM)
+
+    def test_a_signal_on_a_busy_input_saves_the_printed_lines(self):
+        with subprocess.Popen(["seq", "1000000000"], stdout=subprocess.PIPE) as producer:
+            process = self.start_with_output_file("dedup --state f", stdin=producer.stdout)
+            self.wait_until(lambda: Path("output").stat().st_size > 2**20)
+            process.terminate()
+            process.terminate()
+            self.assert_state_equals_output(process)
+
+    def test_a_signal_waits_for_the_last_save(self):
+        process = self.start_with_output_file("dedup --state f")
+        with process.stdin:
+            subprocess.run(["seq", "1000000"], stdout=process.stdin, check=True)
+        self.wait_until(lambda: has_temporary_file() or process.poll() is not None)
+        process.terminate()
+        self.assert_state_equals_output(process)
+
+    def test_a_signal_saves_no_lines_that_a_pipe_has_taken(self):
+        Path("list").write_bytes(make_keys(0, 300_000))
+        for path in ("-", "list"):  # An idle input, and a blocked write.
+            process = self.start_cli(f"dedup --state f {path}")
+            process.stdin.write(b"key0\n")
+            self.assertEqual(self.read_line(process), b"key0\n")
+            process.terminate()
+            process.stdin.close()  # A signal to the process group also ends the producer.
+            self.assertEqual(process.wait(TIMEOUT_SECONDS), -signal.SIGTERM)
+            self.assertEqual(os.listdir(), ["list"])
 
 
 if __name__ == "__main__":

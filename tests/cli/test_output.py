@@ -10,11 +10,7 @@ import subprocess
 import unittest
 from pathlib import Path
 
-from support import PROGRAM, CommandTestCase, make_keys, require_program
-
-
-def has_temporary_file():
-    return any(re.fullmatch(r"\.bloomline-\w{6}", name) for name in os.listdir())
+from support import PROGRAM, CommandTestCase, has_temporary_file, make_keys, require_program
 
 
 class OutputTest(CommandTestCase):
@@ -100,6 +96,25 @@ class OutputTest(CommandTestCase):
         self.assertEqual(self.build_filter(b"a\n"), Path("real").read_bytes())
         self.assertEqual(Path("real").stat().st_mode & 0o777, 0o600)
 
+    @require_program("setfacl")
+    def test_the_acl_is_kept(self):
+        def get_acl(name):
+            return subprocess.check_output(["getfacl", "--omit-header", name])
+
+        self.build_filter(b"a\n", "--scalable", "plain")
+        self.build_filter(b"a\n", "--scalable")
+        if subprocess.run(["setfacl", "-m", "u:12345:rw,g::r", "f"]).returncode != 0:
+            self.skipTest("the file system has no ACLs")
+        subprocess.run(["setfacl", "-d", "-m", "u:23456:r,o::-", "."], check=True)
+        for name in ("f", "plain"):
+            expected = get_acl(name)
+            for command in ("add", "dedup --state", "build -o"):
+                self.run_cli(f"{command} {name}", b"b\n")
+                self.assertEqual(get_acl(name), expected)
+        Path("reference").touch()
+        self.run_cli("build -o new", b"a\n")
+        self.assertEqual(get_acl("new"), get_acl("reference"))
+
     @require_program("strace")
     def test_the_file_and_then_its_directory_are_synced(self):
         tracer = ["strace", "-y", "-o", "trace", "-e", "trace=fsync,/^rename"]
@@ -113,17 +128,18 @@ class OutputTest(CommandTestCase):
         self.assertRegex(Path("trace").read_text(), pattern)
 
     def test_progress_is_shown_on_a_terminal(self):
-        screen, terminal = pty.openpty()
-        self.addCleanup(os.close, screen)
-        self.addCleanup(os.close, terminal)
-        process = self.start_cli("build -o f", stderr=terminal)
+        for command, label in (("build -o f", b"Counting keys"), ("dedup", b"Reading lines")):
+            screen, terminal = pty.openpty()
+            self.addCleanup(os.close, screen)
+            self.addCleanup(os.close, terminal)
+            process = self.start_cli(command, stdout=subprocess.DEVNULL, stderr=terminal)
 
-        def has_progress():
-            process.stdin.write(b"a\n")
-            return select.select([screen], [], [], 0.05)[0]
+            def has_progress(process=process, screen=screen):
+                process.stdin.write(b"a\n")
+                return select.select([screen], [], [], 0.05)[0]
 
-        self.wait_until(has_progress)
-        self.assertIn(b"Counting keys", os.read(screen, 1000))
+            self.wait_until(has_progress)
+            self.assertIn(label, os.read(screen, 1000))
         self.assert_error("build -o -", "is a terminal", stdout=terminal)
 
 

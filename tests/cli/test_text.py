@@ -20,12 +20,35 @@ class EncodingTest(CommandTestCase):
     def test_line_ends_and_concatenated_files(self):
         for text in (
             "café\r\nb c\r\n😀\r\n",
-            "café\rb c\r😀\r\n",
+            "café\rb c\r\r😀",
             "café\r\r\nb c\r\r\n😀",
-            "\n\r\ncafé\n\n\nb c\r😀\r",
-            "\ufeffcafé\n\ufeffb c\ufeff😀\n",
+            "\n\r\ncafé\n\n\nb c\r\n😀\r",
+            "\ufeffcafé\n\ufeffb c\n\ufeff\ufeff😀\n",
         ):
             self.assert_clean_result(text.encode())
+
+    def test_a_bom_or_a_cr_inside_a_line_is_content(self):
+        for text in ('{"t":"a\ufeffb"}\n{"t":"a\ufeffc"}\n', "job1\rdone\njob2\rdone\n"):
+            self.assertEqual(self.run_cli("dedup", text.encode()), text.encode())
+            self.build_filter(text.encode())
+            self.assertEqual(self.run_cli("check f", text.encode()), text.encode())
+
+    def test_cr_ends_the_lines_of_a_long_file_without_lf(self):
+        keys = make_keys(0, 300_000)
+        contents = keys.replace(b"\n", b"\r")
+        self.assertEqual(self.run_cli("dedup", contents), keys)
+        self.assert_error("dedup", "line 300001:", stdin=contents + b"\xe9")
+        self.assert_error("dedup", "an LF follows", stdin=contents + b"a\n")
+
+    def test_comments_and_skipped_lines_in_a_list(self):
+        contents = b"caf\xe9\n# list\na # note\n \t#\nb#c\r\na\n"
+        options = "--skip-lines 1 --comment '#'"
+        expected = self.build_filter(b"a\nb#c\na\n")
+        self.assertEqual(self.build_from_file("list", contents, options), expected)
+        self.assertEqual(self.run_cli(f"dedup {options} list list"), b"a # note\nb#c\n")
+        contents = make_keys(0, 100_000) + b"last\n"
+        self.assertEqual(self.run_cli("dedup --skip-lines 1e5", contents), b"last\n")
+        self.assert_error("dedup --skip-lines 1e5", "line 100002:", stdin=contents + b"\xe9")
 
     def test_a_bom_selects_the_encoding(self):
         for encoding in ("utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"):
@@ -41,7 +64,7 @@ class EncodingTest(CommandTestCase):
         )
         self.assert_error("check --encoding nonesuch f", "nonesuch", "iconv -l")
 
-    def test_invalid_text_is_refused_with_its_line_and_an_option(self):
+    def test_invalid_text_is_reported_with_its_line_and_an_option(self):
         with contextlib.closing(sqlite3.connect("database")) as database:
             database.execute("create table users (name)")
         self.build_filter(b"a\n")
@@ -75,7 +98,7 @@ class EncodingTest(CommandTestCase):
         self.assertEqual(self.run_cli("check --encoding bytes f list"), join_lines(keys))
         self.assertEqual(self.run_cli("check --encoding bytes f", contents), join_lines(keys))
 
-    def test_a_long_line_is_refused_with_its_number(self):
+    def test_a_long_line_is_reported_with_its_number(self):
         for ending in (b"", b"\n", b"x" * MAX_LINE_BYTES):
             contents = b"a\n\n" + b"x" * (MAX_LINE_BYTES + 1) + ending
             self.assert_error("build -o f", "line 3: the line is longer", stdin=contents)

@@ -16,7 +16,7 @@ class AddTest(CommandTestCase):
         self.run_cli("add f", make_keys(500, 80_000))
         self.assertEqual(Path("f").read_bytes(), expected)
 
-    def test_a_result_above_twice_the_target_is_refused(self):
+    def test_a_result_above_twice_the_target_exits_with_2(self):
         self.run_cli("build -o f", make_keys(0, 10_000))
         self.run_cli("add f", make_keys(10_000, 10_500))
         stored = Path("f").read_bytes()
@@ -73,7 +73,7 @@ class MergeTest(CommandTestCase):
         self.assertEqual(Path("f").read_bytes(), expected)
         self.assert_error("merge --fpr 1e-9 -o g f a", "above --fpr")
 
-    def test_a_result_above_twice_the_target_is_refused(self):
+    def test_a_result_above_twice_the_target_exits_with_2(self):
         for i, name in enumerate("abc"):
             self.run_cli(f"build -o {name}", make_keys(i * 100_000, (i + 1) * 100_000))
         self.assert_error("merge -o f a b c", "twice the sizing target", "--count")
@@ -81,7 +81,7 @@ class MergeTest(CommandTestCase):
         self.run_cli("merge --fpr 0.5 -o f a b c")
         self.assertTrue(self.get_info()["over_capacity"])
 
-    def test_incompatible_parts_are_refused(self):
+    def test_incompatible_parts_exit_with_2(self):
         self.build_filter(b"1\n", "--count 2000", "a")
         for options, fragment in (
             ("--count 1500", "--count"),
@@ -100,7 +100,7 @@ class MergeTest(CommandTestCase):
             shutil.copyfile(GOLDEN_DIRECTORY / f"v1-{kind}-k12.bloom", kind)
             self.run_cli(f"merge -o f {kind} {kind}")
             self.assertEqual(self.get_info()["estimated_fpr"], self.get_info(kind)["estimated_fpr"])
-        self.assert_error("merge -o f filter counting", "counting filter")
+        self.assert_error("merge -o f filter counting", "kind counting")
 
     def test_a_pass_all_part_passes_every_key(self):
         subprocess.run([os.environ["WRITE_PASS_ALL"], "all"], check=True)

@@ -3,6 +3,7 @@
 #include "commands/commands.hpp"
 #include "filters/hash_spool.hpp"
 #include "filters/key_format.hpp"
+#include "filters/sizing.hpp"
 #include "filters/stored_filter.hpp"
 #include "input/input_files.hpp"
 #include "input/pipeline.hpp"
@@ -12,7 +13,6 @@ namespace cli {
 namespace {
 
 using bloomline::Filter;
-using bloomline::ScalableFilter;
 
 // A filter that starts smaller needs more stages, and each stage slows down every check.
 constexpr std::uint64_t kMinScalableKeyCount = 1024;
@@ -33,7 +33,7 @@ class BuildCommand {
         fpr_(arguments.fpr.value_or(kDefaultFpr)),
         output_(arguments.filter_path) {
     // Report these errors before a long input is read.
-    std::ignore = Filter::shape_for_fpr(0, fpr_, options_);
+    choose_shape(0, fpr_, options_);
     if (output_.has_contents()) {
       require_distinct_from_inputs(File::open_for_reading(output_.get_name()), arguments.input);
     }
@@ -51,11 +51,11 @@ class BuildCommand {
  private:
   void build_with_count(std::uint64_t key_count) {
     if (arguments_.is_scalable) {
-      auto filter = ScalableFilter::for_fpr(key_count, fpr_, options_);
+      auto filter = create_scalable_filter(key_count, fpr_, options_);
       save_result(filter, add_input(filter));
       return;
     }
-    auto filter = Filter::for_fpr(key_count, fpr_, options_);
+    auto filter = create_filter(key_count, fpr_, options_);
     const std::uint64_t line_count = add_input(filter);
     if (is_undersized(filter, key_count, line_count)) {
       throw_error(
@@ -73,14 +73,14 @@ class BuildCommand {
     std::uint64_t key_count = choose_key_count(spool);
     if (arguments_.is_scalable) {
       auto filter =
-          ScalableFilter::for_fpr(std::max(key_count, kMinScalableKeyCount), fpr_, options_);
+          create_scalable_filter(std::max(key_count, kMinScalableKeyCount), fpr_, options_);
       spool.add_keys_to(filter);
       save_result(filter, line_count);
       return;
     }
     // The estimate can be too low, so verify the FPR unless the size covers every line.
     for (;; key_count = std::min(line_count, key_count + key_count / 4 + 1)) {
-      auto filter = Filter::for_fpr(key_count, fpr_, options_);
+      auto filter = create_filter(key_count, fpr_, options_);
       spool.add_keys_to(filter);
       if (key_count == line_count || filter.estimate_fpr() <= fpr_) {
         save_result(filter, line_count);
@@ -94,7 +94,7 @@ class BuildCommand {
     Progress progress;
     std::uint64_t line_count = 0;
     read_key_batches(arguments_.input, key_format_, [&](const KeyBatch& batch) {
-      filter.add_batch(batch.to_column());
+      grow_filter(filter, [&] { filter.add_batch(batch.to_column()); });
       progress.show_count("Adding keys", line_count += batch.count_keys());
       return true;
     });

@@ -22,9 +22,11 @@ int run_check(const Arguments& arguments) {
 
   InputOptions input = arguments.input;
   input.is_interactive = arguments.is_quiet || !arguments.prints_count;
+  input.prints_records = !arguments.is_quiet && !arguments.prints_count;
+  input.reads_hard_links = !arguments.is_quiet;
   std::optional<RecordWriter> writer;
-  if (!arguments.is_quiet && !arguments.prints_count) writer.emplace(input);
-  Progress progress(!arguments.is_quiet && (!writer || writer->allows_progress()));
+  if (input.prints_records) writer.emplace(input);
+  Progress progress(!arguments.is_quiet);
   ResultBitmap bitmap;
   std::uint64_t record_count = 0;
   std::uint64_t selected_count = 0;
@@ -37,7 +39,10 @@ int run_check(const Arguments& arguments) {
         stored.filter);
     selected_count += arguments.inverts_match ? batch.records.size() - hit_count : hit_count;
     if (writer) writer->write_records(batch, bitmap, !arguments.inverts_match);
-    progress.show_count("Checking lines", record_count += batch.records.size());
+    record_count += batch.records.size();
+    if (!writer || writer->allows_progress(record_count)) {
+      progress.show_count("Checking lines", record_count);
+    }
     return !arguments.is_quiet || selected_count == 0;
   });
 

@@ -10,6 +10,7 @@
 #include <sstream>
 
 #include "commands/commands.hpp"
+#include "system/error.hpp"
 #include "system/file.hpp"
 
 namespace cli {
@@ -35,7 +36,18 @@ std::optional<double> parse_probability(std::string_view text) {
   return value && *value >= 0 && *value <= 1 ? value : std::nullopt;
 }
 
+std::optional<double> parse_fpr(std::string_view text) {
+  const std::optional value = parse_probability(text);
+  return value != 0.0 && value != 1.0 ? value : std::nullopt;
+}
+
+std::optional<char> parse_comment_marker(std::string_view text) {
+  if (text.size() != 1 || text.find_first_of("\"\r\n\t ") == 0) return std::nullopt;
+  return text[0];
+}
+
 std::optional<char> parse_delimiter(std::string_view text) {
+  if (text == "whitespace") return kWhitespaceDelimiter;
   if (text == "tab" || text == "\\t") return '\t';
   if (text.size() != 1 || text.find_first_of("\"\r\n") == 0) return std::nullopt;
   return text[0];
@@ -71,8 +83,11 @@ constexpr ValueType<std::uint64_t> kCount{"N", parse_uint64,
                                           "a whole number from 0 to 2^64 - 1, such as 5000 or 2e9"};
 constexpr ValueType<double> kProbability{"P", parse_probability,
                                          "a probability from 0 to 1, such as 0.01 for 1%"};
-constexpr ValueType<char> kDelimiter{"CHAR", parse_delimiter,
-                                     "tab, or one byte other than a quote or a line end"};
+constexpr ValueType<double> kFpr{"P", parse_fpr, "a probability in (0, 1), such as 0.01 for 1%"};
+constexpr ValueType<char> kDelimiter{
+    "CHAR", parse_delimiter, "tab, whitespace, or one byte other than a quote or a line end"};
+constexpr ValueType<char> kCommentMarker{"CHAR", parse_comment_marker,
+                                         "one byte other than a quote or whitespace"};
 constexpr ValueType<bloomline::KeyKind> kKeyKind{"KIND", parse_key_kind, "text or numbers"};
 constexpr ValueType<bloomline::Layout> kLayout{"NAME", parse_layout,
                                                "cache_line or register_blocked"};
@@ -112,24 +127,35 @@ void add_input_options(CLI::App& command, Arguments& arguments) {
              "UTF-16 with a BOM");
   CLI::Option* const nul_separated = command.add_flag("-z,--null-data", input.is_nul_separated,
                                                       "Input and output records end in NUL");
+  add_option(command, "--skip-lines", kCount, input.skipped_line_count,
+             "Skip the first N lines of each input, such as a title");
+  add_option(command, "--comment", kCommentMarker, input.comment_marker,
+             "Ignore comments that start with this character");
   CLI::Option* const column =
       add_option(command, "--column", kName, input.column,
                  "Read a table, whose key is the column with this name or 1-based number")
           ->excludes(nul_separated);
   add_option(command, "--delimiter", kDelimiter, input.delimiter,
-             "The field delimiter; by default comma, semicolon, tab or bar is detected")
+             "A byte, tab, or whitespace for runs of spaces and tabs; by default comma, semicolon, "
+             "tab or bar is detected")
       ->needs(column);
   command.add_flag("--header", input.has_header, "With a column number: the table has a header")
       ->needs(column);
-  command.add_flag("--no-quotes", input.ignores_quotes, "Quotes are ordinary characters")
-      ->needs(column);
+  CLI::Option* const no_quotes =
+      command.add_flag("--no-quotes", input.ignores_quotes, "Quotes are ordinary characters")
+          ->needs(column);
+  command
+      .add_flag("--quotes", input.allows_multiline_fields,
+                "A quoted field may span lines, also if the delimiter is not a comma or semicolon")
+      ->needs(column)
+      ->excludes(no_quotes);
   command
       .add_flag("--lines", input.forces_lines, "Take whole lines of a .csv or .tsv file as keys")
       ->excludes(column);
 }
 
 void add_sizing_options(CLI::App& command, Arguments& arguments) {
-  add_option(command, "--fpr", kProbability, arguments.fpr,
+  add_option(command, "--fpr", kFpr, arguments.fpr,
              std::format("The false positive rate; {} by default", kDefaultFpr));
   add_option(command, "--layout", kLayout, arguments.filter_options.layout,
              "cache_line (the default), or register_blocked, which is faster and larger");
@@ -196,17 +222,18 @@ void declare_check(CLI::App& command, Arguments& arguments) {
 }
 
 void declare_dedup(CLI::App& command, Arguments& arguments) {
-  add_option(command, "--fpr", kProbability, arguments.fpr,
-             std::format("The false positive rate; {} by default", kDefaultDedupFpr));
+  add_option(command, "--fpr", kFpr, arguments.fpr,
+             "Use a Bloom filter, which may drop this fraction of the distinct lines");
   add_option(command, "--state", kFilterPath, arguments.filter_path,
-             "Remember the printed lines in this filter, which is created if it is missing");
+             "Remember the printed lines in this file, which is created if it is missing");
   add_option(command, "-n,--count", kCount, arguments.key_count,
-             "The expected number of distinct lines, which saves time and memory; not a limit");
+             "With --fpr: the expected number of distinct lines, which saves time and memory");
   add_seed_option(command, arguments);
   add_input_options(command, arguments);
   command.footer(
-      "A false positive drops a line that was not seen before: by default, at most about one\n"
-      "distinct line in a million. A repeat is never printed.\n\n"
+      "A repeat is never printed. By default it keeps a 64-bit hash of each distinct line, in "
+      "about\n"
+      "14 bytes. --fpr takes less memory, but a false positive drops a line that is new.\n\n"
       "Examples:\n"
       "  bloomline dedup urls.txt.zst > unique.txt\n"
       "  bloomline dedup --state seen.bloom today.txt > new.txt");
@@ -279,6 +306,10 @@ int run_command_line(int argc, char** argv) {
     if (app.exit(error, help_text) != 0) return kExitError;
     File::open_standard_output().write_fully(help_text.view());
     return kExitSuccess;
+  }
+  if (arguments.input.allows_multiline_fields &&
+      arguments.input.delimiter == kWhitespaceDelimiter) {
+    throw_error("--delimiter whitespace has no quoting; use --quotes with --delimiter ' '");
   }
   if (arguments.input.paths.empty()) arguments.input.paths = {"-"};
   for (const Subcommand& subcommand : kSubcommands) {

@@ -16,7 +16,6 @@ inline constexpr int kExitNoMatch = 1;
 inline constexpr int kExitError = 2;
 
 inline constexpr double kDefaultFpr = 0.01;
-inline constexpr double kDefaultDedupFpr = 1e-6;
 
 // Indexed by bloomline::Layout.
 inline constexpr std::array<std::string_view, 2> kLayoutNames = {"cache_line", "register_blocked"};

@@ -1,13 +1,12 @@
-#include <mutex>
-
 #include "commands/commands.hpp"
 #include "filters/key_format.hpp"
+#include "filters/sizing.hpp"
 #include "filters/stored_filter.hpp"
 #include "input/pipeline.hpp"
 #include "output/progress.hpp"
 #include "output/record_writer.hpp"
 #include "system/error.hpp"
-#include "system/termination_handler.hpp"
+#include "system/termination.hpp"
 
 namespace cli {
 namespace {
@@ -17,28 +16,29 @@ using bloomline::ScalableFilter;
 // A larger first stage means fewer stages to probe, but a larger state file for a small input.
 constexpr std::uint64_t kDefaultInitialKeyCount = 100'000;
 
-// How long a termination signal waits for a write to standard output that is blocked.
-constexpr std::chrono::seconds kWriteTimeout{2};
-
-// The keys seen so far.
 struct DedupState {
   KeyFormat key_format;
-  ScalableFilter filter;
+  std::variant<ExactSet, ScalableFilter> seen_keys;
 };
 
 DedupState create_state(const Arguments& arguments) {
   const KeyFormat key_format = apply_default_key_kind(arguments.key_format);
-  return {key_format,
-          ScalableFilter::for_fpr(arguments.key_count.value_or(kDefaultInitialKeyCount),
-                                  arguments.fpr.value_or(kDefaultDedupFpr),
-                                  store_key_format(key_format, arguments.filter_options))};
+  const bloomline::Options options = store_key_format(key_format, arguments.filter_options);
+  if (!arguments.fpr) return {key_format, ExactSet(options)};
+  return {key_format, create_scalable_filter(arguments.key_count.value_or(kDefaultInitialKeyCount),
+                                             *arguments.fpr, options)};
 }
 
 DedupState load_state(const Arguments& arguments) {
   const std::string& path = arguments.filter_path;
   StoredFilter stored = load_filter(path);
-  auto* const filter = std::get_if<ScalableFilter>(&stored.filter);
+  const auto make_state = [&](auto& seen_keys) -> DedupState {
+    return {resolve_key_format(arguments.key_format, stored.info, path), std::move(seen_keys)};
+  };
+  if (auto* const set = std::get_if<ExactSet>(&stored.filter)) return make_state(*set);
+
   // A filter of fixed size would drop more and more lines as it fills.
+  auto* const filter = std::get_if<ScalableFilter>(&stored.filter);
   if (filter == nullptr) {
     throw_error("--state {} is a {} filter: expected one from dedup or from build --scalable", path,
                 get_kind_name(stored.info.kind));
@@ -48,29 +48,37 @@ DedupState load_state(const Arguments& arguments) {
     throw_error("--fpr is {}, but --state {} was created with --fpr {}", *arguments.fpr, path,
                 target->fpr);
   }
-  return {resolve_key_format(arguments.key_format, stored.info, path), std::move(*filter)};
+  return make_state(*filter);
 }
 
-// Calls `guard_batch` with a function that adds one batch to the filter and prints its new records.
+// Calls `guard_batch` with a function that adds one batch to the state and prints its new records.
 void print_new_records(const InputOptions& options, DedupState& state, RecordWriter& writer,
                        const auto& guard_batch) {
   InputOptions input = options;
   input.is_interactive = true;
-  Progress progress(writer.allows_progress());
+  input.prints_records = true;
+  input.keeps_empty_lines = true;
+  Progress progress;
   ResultBitmap bitmap;
   std::uint64_t record_count = 0;
   read_key_batches(input, state.key_format, [&](const KeyBatch& batch) {
+    const auto add_batch = [&](auto& seen_keys) {
+      grow_filter(seen_keys, [&] {
+        seen_keys.check_and_add_batch(batch.to_column(), bitmap.resize_for(batch));
+      });
+    };
     guard_batch([&] {
-      state.filter.check_and_add_batch(batch.to_column(), bitmap.resize_for(batch));
+      std::visit(add_batch, state.seen_keys);
       writer.write_records(batch, bitmap, false);
     });
-    progress.show_count("Reading lines", record_count += batch.records.size());
+    record_count += batch.records.size();
+    if (writer.allows_progress(record_count)) progress.show_count("Reading lines", record_count);
     return true;
   });
 }
 
-// The state is saved at the end of the input or on a termination signal, and only while every key
-// in it has been printed. After an error the file is unchanged, so a rerun prints the lines again.
+// Invariant: the state file has only keys whose records were printed. After an error it is
+// unchanged, so a rerun prints the lines again.
 void dedup_with_state_file(const Arguments& arguments, RecordWriter& writer) {
   OutputFile state_file(arguments.filter_path);
   state_file.require_regular_file();
@@ -79,24 +87,32 @@ void dedup_with_state_file(const Arguments& arguments, RecordWriter& writer) {
   }
   state_file.acquire_lock();
   DedupState state = state_file.has_contents() ? load_state(arguments) : create_state(arguments);
-
-  std::timed_mutex mutex;  // Guards `state.filter`, `state_file` and the flag.
-  bool are_all_keys_printed = true;
   const auto save_state = [&] {
-    const std::unique_lock lock(mutex, kWriteTimeout);
-    if (!lock || !are_all_keys_printed) return;
     writer.get_file().sync();
-    save_filter(state.filter, state_file);
+    std::visit([&](const auto& seen_keys) { save_filter(seen_keys, state_file); }, state.seen_keys);
   };
-  {
-    const TerminationHandler handler(save_state);
-    print_new_records(arguments.input, state, writer, [&](const auto& process_batch) {
-      const std::scoped_lock lock(mutex);
-      are_all_keys_printed = false;
-      process_batch();
-      are_all_keys_printed = true;
-    });
+
+  // A signal may also terminate the reader of a pipe, and discard the lines that it has taken.
+  if (writer.get_file().is_pipe()) {
+    print_new_records(arguments.input, state, writer,
+                      [](const auto& process_batch) { process_batch(); });
+    save_state();
+    return;
   }
+
+  // A signal waits for the current batch or the last save, so the state has every printed key.
+  bool saves_on_signal = true;  // Guarded by TerminationLock, as `state` is.
+  const TerminationAction action([&] {
+    if (saves_on_signal) save_state();
+  });
+  print_new_records(arguments.input, state, writer, [&](const auto& process_batch) {
+    const TerminationLock lock;
+    saves_on_signal = false;  // It stays false if the batch throws.
+    process_batch();
+    saves_on_signal = true;
+  });
+  const TerminationLock lock;
+  saves_on_signal = false;
   save_state();
 }
 

@@ -5,6 +5,7 @@
 
 #include "commands/commands.hpp"
 #include "filters/key_format.hpp"
+#include "filters/sizing.hpp"
 #include "filters/stored_filter.hpp"
 #include "system/error.hpp"
 
@@ -58,12 +59,14 @@ int run_info(const Arguments& arguments) {
       [&](const auto& filter) {
         properties["estimated_keys"] = filter.estimate_count();
         properties["estimated_fpr"] = filter.estimate_fpr();
+        properties["over_capacity"] = false;
         if constexpr (requires { filter.get_stage_count(); }) {
-          properties["over_capacity"] = false;
           properties["stages"] = filter.get_stage_count();
-        } else {
+        } else if constexpr (requires { filter.k(); }) {
           properties["over_capacity"] = filter.is_over_capacity();
           properties["k"] = filter.k();
+        } else {
+          properties.erase("layout");
         }
       },
       stored.filter);
@@ -73,8 +76,8 @@ int run_info(const Arguments& arguments) {
 
 int run_size(const Arguments& arguments) {
   const std::uint64_t key_count = arguments.key_count.value_or(0);
-  const bloomline::Shape shape = bloomline::Filter::shape_for_fpr(
-      key_count, arguments.fpr.value_or(kDefaultFpr), arguments.filter_options);
+  const bloomline::Shape shape =
+      choose_shape(key_count, arguments.fpr.value_or(kDefaultFpr), arguments.filter_options);
   Properties properties = {{"keys", key_count},
                            {"size_bytes", shape.size_bytes},
                            {"k", shape.k},

@@ -20,7 +20,7 @@ void merge_part(Result& merged, const StoredFilter& part, const std::string& pat
                 const std::string& first_path) {
   const auto* const view = std::get_if<typename Result::View>(&part.filter);
   if (view == nullptr) {
-    throw_error("{} is a {} filter, which does not merge with {}", path,
+    throw_error("{} is of kind {}, which does not merge with {}", path,
                 get_kind_name(part.info.kind), first_path);
   }
   // No single key kind would find the keys of both.
@@ -77,8 +77,8 @@ int run_merge(const Arguments& arguments) {
   } else if (auto* const counting = std::get_if<CountingFilter>(&first.filter)) {
     merge_parts(*counting, arguments, output);
   } else {
-    throw_error("{} is a scalable filter, which does not merge; use `bloomline add` instead",
-                arguments.part_paths[0]);
+    throw_error("{} is of kind {}, which does not merge; use `bloomline add` instead",
+                arguments.part_paths[0], get_kind_name(first.info.kind));
   }
   return kExitSuccess;
 }

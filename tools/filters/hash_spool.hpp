@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "filters/distinct_counter.hpp"
+#include "filters/sizing.hpp"
 #include "input/input_options.hpp"
 #include "input/key_batch.hpp"
 #include "output/output_file.hpp"
@@ -24,7 +25,9 @@ class HashSpool {
 
   // Adds every key to `filter`, in input order.
   void add_keys_to(auto& filter) {
-    read_hashes([&](const bloomline::Column& hashes) { filter.add_batch(hashes); });
+    read_hashes([&](const bloomline::Column& hashes) {
+      grow_filter(filter, [&] { filter.add_batch(hashes); });
+    });
   }
 
  private:

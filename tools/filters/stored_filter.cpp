@@ -47,6 +47,28 @@ auto parse_file(const std::string& path, const auto& parse) {
   }
 }
 
+// A set is read in pieces, so that its stored form is never in memory beside it.
+ExactSet load_exact_set(const File& file, std::string_view header,
+                        const bloomline::StoredInfo& info) {
+  const auto read_bytes = [&](std::span<std::byte> bytes) {
+    std::span buffer(reinterpret_cast<char*>(bytes.data()), bytes.size());
+    const std::size_t header_count = header.copy(buffer.data(), buffer.size());
+    header.remove_prefix(header_count);
+    buffer = buffer.subspan(header_count);
+    if (file.read_fully(buffer) != buffer.size()) {
+      throw_error("{}: truncated dedup state: expected {} bytes", file.get_name(),
+                  info.serialized_size);
+    }
+  };
+  ExactSet set(
+      ExactSet::deserialize_from(read_bytes, info.serialized_size, info.key_normalization));
+  if (!read_prefix(file, 1).empty()) {
+    throw_error("{}: corrupt dedup state: data follows its {} bytes", file.get_name(),
+                info.serialized_size);
+  }
+  return set;
+}
+
 }  // namespace
 
 bool StoredFilter::passes_all() const {
@@ -62,6 +84,8 @@ bloomline::StoredInfo load_filter_info(const std::string& path) {
 StoredFilter load_filter(const std::string& path) {
   return parse_file(path, [](const File& file, const std::string& header) -> StoredFilter {
     const bloomline::StoredInfo info = bloomline::inspect(header);
+    if (info.kind == Kind::exact_set) return {info, nullptr, load_exact_set(file, header, info)};
+
     // The library compares the length with the header. One extra byte reveals trailing data.
     std::size_t capacity = info.serialized_size + 1;
     if (file.is_regular()) {
@@ -74,12 +98,14 @@ StoredFilter load_filter(const std::string& path) {
 
     const bloomline::Bytes bytes(buffer.get(), byte_count);
     if (info.kind == Kind::scalable) {
-      return {info, nullptr, bloomline::ScalableFilter::deserialize(bytes)};
+      return {info, nullptr,
+              bloomline::ScalableFilter::deserialize(bytes, nullptr, bloomline::kNoByteLimit,
+                                                     info.key_normalization)};
     }
     if (info.kind == Kind::counting) {
-      return {info, buffer, bloomline::CountingFilterView::open(bytes)};
+      return {info, buffer, bloomline::CountingFilterView::open(bytes, info.key_normalization)};
     }
-    return {info, buffer, bloomline::FilterView::open(bytes)};
+    return {info, buffer, bloomline::FilterView::open(bytes, info.key_normalization)};
   });
 }
 
@@ -91,6 +117,8 @@ MutableFilter load_mutable_filter(const std::string& path) {
   if (const auto* const view = std::get_if<bloomline::CountingFilterView>(&stored.filter)) {
     return {stored.info, bloomline::CountingFilter(*view)};
   }
+  if (auto* const set = std::get_if<ExactSet>(&stored.filter))
+    return {stored.info, std::move(*set)};
   return {stored.info, std::get<bloomline::ScalableFilter>(std::move(stored.filter))};
 }
 
@@ -107,6 +135,7 @@ std::string_view get_kind_name(Kind kind) {
   switch (kind) {
     case Kind::blocked: return "blocked";
     case Kind::counting: return "counting";
+    case Kind::exact_set: return "exact_set";
     case Kind::parquet: return "parquet";
     case Kind::scalable: return "scalable";
   }

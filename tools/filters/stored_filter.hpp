@@ -2,21 +2,36 @@
 #pragma once
 
 #include <bloomline/counting.hpp>
+#include <bloomline/detail/exact_set.hpp>
 #include <bloomline/filter.hpp>
 #include <bloomline/scalable.hpp>
 #include <memory>
 #include <variant>
 
+#include "filters/sizing.hpp"
 #include "output/output_file.hpp"
 
 namespace cli {
+
+// The default state of `dedup`, with the members that the subcommands call on every kind.
+class ExactSet : public bloomline::detail::ExactSet {
+  using Base = bloomline::detail::ExactSet;
+
+ public:
+  using Base::Base;
+  explicit ExactSet(Base set) : Base(std::move(set)) {}
+
+  [[nodiscard]] std::uint64_t estimate_count() const { return get_key_count(); }
+  [[nodiscard]] double estimate_fpr() const { return compute_collision_rate(get_key_count()); }
+};
 
 // A verified private copy of a file. With a mapping, a process that overwrote the file in place
 // would cause false negatives or SIGBUS.
 struct StoredFilter {
   bloomline::StoredInfo info;
   std::shared_ptr<char> buffer;  // The bytes of a view.
-  std::variant<bloomline::FilterView, bloomline::CountingFilterView, bloomline::ScalableFilter>
+  std::variant<bloomline::FilterView, bloomline::CountingFilterView, bloomline::ScalableFilter,
+               ExactSet>
       filter;
 
   [[nodiscard]] bool passes_all() const;
@@ -24,13 +39,14 @@ struct StoredFilter {
 
 struct MutableFilter {
   bloomline::StoredInfo info;
-  std::variant<bloomline::Filter, bloomline::CountingFilter, bloomline::ScalableFilter> filter;
+  std::variant<bloomline::Filter, bloomline::CountingFilter, bloomline::ScalableFilter, ExactSet>
+      filter;
 };
 
 // Reads and verifies only the header.
 bloomline::StoredInfo load_filter_info(const std::string& path);
 
-// These throw unless the file is exactly one undamaged filter.
+// These throw unless the file is exactly one valid filter.
 StoredFilter load_filter(const std::string& path);
 MutableFilter load_mutable_filter(const std::string& path);
 

@@ -16,8 +16,9 @@ using BatchConsumer = std::function<bool(const KeyBatch&)>;
 // The state that passes from each chunk to the next one.
 struct DeliveryState {
   std::shared_ptr<const SourceInfo> source;
-  std::uint64_t first_line_number = 1;
+  std::uint64_t next_line_number = 1;  // Of the line after the delivered chunks.
   std::optional<TableReader> table_reader;
+  std::optional<std::string> printed_schema;
   bool has_warned = false;
 };
 
@@ -38,24 +39,24 @@ class ChunkProcessor {
   bool deliver_chunk(DeliveryState& state, const BatchConsumer& consume);
 
   // Whether the chunk ends in an error, so that nothing after it should be read.
-  [[nodiscard]] bool has_line_error() const { return !line_error_.empty(); }
+  [[nodiscard]] bool has_line_error() const { return error_.has_value(); }
 
  private:
   void validate_text();
   void parse_list();
+  void parse_table(DeliveryState& state);
   [[nodiscard]] std::string format_diagnostic(const DeliveryState& state,
-                                              const KeyDiagnostic& diagnostic) const;
+                                              const LineError& diagnostic) const;
 
   const InputOptions& options_;
   const KeyFormat& key_format_;
-  LineSyntax syntax_;
   KeyHasher hasher_;
 
   Chunk chunk_;
-  std::string_view text_;  // The valid lines of the chunk.
   std::uint64_t line_count_ = 0;
-  std::string line_error_;  // About the line after `text_`.
+  std::optional<LineError> error_;
   std::vector<std::string_view> line_storage_;
+  std::vector<std::string_view> uncommented_lines_;
   HashedKeys keys_;
 };
 

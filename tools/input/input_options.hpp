@@ -1,26 +1,40 @@
 #pragma once
 
 #include <bloomline/options.hpp>
+#include <format>
 #include <optional>
 #include <string>
 #include <vector>
 
 namespace cli {
 
+// The value of --delimiter whitespace. No argument can contain this byte.
+inline constexpr char kWhitespaceDelimiter = '\0';
+
+inline std::string format_delimiter(char delimiter) {
+  return delimiter == kWhitespaceDelimiter ? "whitespace" : std::format("{:?}", delimiter);
+}
+
 // How the bytes of the input become records, and which part of a record is the key.
 struct InputOptions {
   std::vector<std::string> paths;  // "-" is standard input.
   std::string encoding;            // An iconv name, "bytes", or empty for UTF-8.
   bool is_nul_separated = false;
+  std::uint64_t skipped_line_count = 0;  // At the start of each source.
+  std::optional<char> comment_marker;
 
   std::optional<std::string> column;  // A name or a 1-based number. Empty: each line is a key.
   std::optional<char> delimiter;      // Empty: detected.
   bool has_header = false;
   bool ignores_quotes = false;
-  bool forces_lines = false;  // Read a .csv or .tsv file as a list.
+  bool allows_multiline_fields = false;  // With every delimiter.
+  bool forces_lines = false;             // Read a .csv or .tsv file as a list.
 
-  // Whether each record must be delivered before more input arrives.
-  bool is_interactive = false;
+  // The requirements of the subcommand.
+  bool is_interactive = false;     // Each record is delivered before more input arrives.
+  bool prints_records = false;     // All tables must have the same columns.
+  bool keeps_empty_lines = false;  // In a list, an empty line has the empty key.
+  bool reads_hard_links = false;   // A repeated archive member changes the result.
 
   [[nodiscard]] bool is_binary() const { return encoding == "bytes"; }
 };

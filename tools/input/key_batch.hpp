@@ -16,7 +16,7 @@ struct KeyBatch {
   // Bit i is clear if the key field of record i is empty. The span is empty for a list.
   std::span<const std::uint8_t> validity;
 
-  std::string_view header;  // The header row of the table, if there is one.
+  std::string_view header;  // The header row to print, in one batch of the first table.
 
   // An empty key field is a null: it is never added, and it checks absent.
   [[nodiscard]] bloomline::Column to_column() const {

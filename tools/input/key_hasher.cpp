@@ -1,34 +1,36 @@
 #include "input/key_hasher.hpp"
 
 #include <algorithm>
+#include <cassert>
+#include <normalization.hpp>
 
-#include "input/line_error.hpp"
 #include "input/numbers.hpp"
-#include "input/text/unicode.hpp"
 
 namespace cli {
 
+namespace normalization = bloomline::normalization;
+
 HashedKeys KeyHasher::hash_keys(std::span<const std::string_view> records,
                                 std::span<const std::string_view> keys) {
+  assert(records.size() == keys.size());
   HashedKeys result;
-  // In a list, the records are the keys, and none is empty.
-  const bool may_have_empty_keys = keys.data() != records.data();
   if (format_.ignores_outer_whitespace()) {
     keys = trim_keys(keys);
   } else if (const std::optional index = find_outer_whitespace(keys)) {
-    result.warning = {records[*index],
-                      std::format("the outer whitespace of {} is part of the key; a filter that "
-                                  "is created with --trim ignores it",
-                                  quote_excerpt(keys[*index]))};
+    result.warning.emplace(std::format("the outer whitespace of {} is part of the key; a filter "
+                                       "that is created with --trim ignores it",
+                                       quote_excerpt(keys[*index])),
+                           records[*index].data());
   }
-  if (may_have_empty_keys) compute_validity(keys);
+  if (is_empty_key_null_) compute_validity(keys);
 
   const std::size_t valid_count = compute_hashes(keys);
   if (valid_count < keys.size()) {
-    result.error = {records[valid_count],
-                    std::format("{} is not a number: expected a decimal such as 42, -1.5 or 2e9, "
-                                "and an integer must fit in 64 bits",
-                                quote_excerpt(keys[valid_count]))};
+    result.error.emplace(
+        std::format("{} is not a number: expected a decimal such as 42, -1.5 or 2e9, and an "
+                    "integer must fit in 64 bits. To skip a header, use --header or --skip-lines",
+                    quote_excerpt(keys[valid_count])),
+        records[valid_count].data());
   }
   result.batch = {.records = records.first(valid_count),
                   .hashes = std::span(hashes_).first(valid_count),
@@ -39,7 +41,7 @@ HashedKeys KeyHasher::hash_keys(std::span<const std::string_view> records,
 
 std::span<const std::string_view> KeyHasher::trim_keys(std::span<const std::string_view> keys) {
   trimmed_keys_.resize(keys.size());
-  std::ranges::transform(keys, trimmed_keys_.begin(), trim_whitespace);
+  std::ranges::transform(keys, trimmed_keys_.begin(), normalization::trim_whitespace);
   return trimmed_keys_;
 }
 
@@ -47,7 +49,7 @@ std::optional<std::size_t> KeyHasher::find_outer_whitespace(
     std::span<const std::string_view> keys) {
   if (has_warned_) return std::nullopt;
   const auto key = std::ranges::find_if(keys, [](std::string_view text) {
-    return may_have_outer_whitespace(text) && trim_whitespace_slow(text).size() != text.size();
+    return normalization::trim_whitespace(text).size() != text.size();
   });
   if (key == keys.end()) return std::nullopt;
   has_warned_ = true;
@@ -68,11 +70,11 @@ std::size_t KeyHasher::compute_hashes(std::span<const std::string_view> keys) {
     for (std::size_t i = 0; i < keys.size(); ++i) {
       const std::optional hash = hash_number(keys[i]);
       if (!hash && !keys[i].empty()) return i;
-      hashes_[i] = hash.value_or(0);
+      hashes_[i] = hash ? *hash : bloomline::hash(keys[i]);
     }
   } else if (format_.ignores_case) {
     for (std::size_t i = 0; i < keys.size(); ++i) {
-      fold_case(keys[i], folded_key_);
+      normalization::fold_case(keys[i], folded_key_);
       hashes_[i] = bloomline::hash(folded_key_);
     }
   } else {

@@ -6,24 +6,21 @@
 
 #include "input/input_options.hpp"
 #include "input/key_batch.hpp"
+#include "input/line_error.hpp"
 
 namespace cli {
 
-struct KeyDiagnostic {
-  std::string_view record;
-  std::string message;
-};
-
 struct HashedKeys {
   KeyBatch batch;  // It ends before the record of `error`.
-  std::optional<KeyDiagnostic> warning;
-  std::optional<KeyDiagnostic> error;
+  std::optional<LineError> warning;
+  std::optional<LineError> error;
 };
 
 // Normalizes and hashes keys as a KeyFormat specifies.
 class KeyHasher {
  public:
-  explicit KeyHasher(const KeyFormat& format) : format_(format) {}
+  KeyHasher(const KeyFormat& format, bool is_empty_key_null)
+      : format_(format), is_empty_key_null_(is_empty_key_null) {}
 
   // keys[i] is the key of records[i]. The result is valid until the next call. Only the first key
   // with outer whitespace gets a warning.
@@ -37,6 +34,7 @@ class KeyHasher {
   std::size_t compute_hashes(std::span<const std::string_view> keys);
 
   KeyFormat format_;
+  bool is_empty_key_null_;
   bool has_warned_ = false;
   std::vector<std::string_view> trimmed_keys_;
   std::string folded_key_;

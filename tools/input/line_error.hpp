@@ -1,20 +1,19 @@
 #pragma once
 
-#include <cstdint>
 #include <format>
 #include <stdexcept>
 #include <string>
 
 namespace cli {
 
-// An error in the line after those that were read so far. The pipeline adds the location.
+// A message about one line of the input. ChunkProcessor adds the source name and the line number.
 struct LineError : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
+  explicit LineError(const std::string& message, const char* line_position = nullptr)
+      : std::runtime_error(message), position(line_position) {}
 
-inline std::string format_location(std::string_view source_name, std::uint64_t line_number) {
-  return std::format("{}: line {}", source_name, line_number);
-}
+  // Points into the line. Null means the line after those that were read so far.
+  const char* position;
+};
 
 // Quotes and escapes input for a message, and truncates it if it is long.
 inline std::string quote_excerpt(std::string_view text) {

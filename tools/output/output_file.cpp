@@ -4,9 +4,16 @@
 #include <unistd.h>
 
 #include <charconv>
+#include <random>
+#include <ranges>
+
+#ifdef __linux__
+#include <linux/limits.h>
+#include <sys/xattr.h>
+#endif
 
 #include "system/error.hpp"
-#include "system/unlink_guard.hpp"
+#include "system/termination.hpp"
 
 namespace cli {
 namespace {
@@ -31,10 +38,52 @@ fs::path resolve_links(fs::path path) {
   return path;
 }
 
-mode_t get_default_file_mode() {
-  const mode_t mask = umask(0);
-  umask(mask);
-  return 0666 & ~mask;
+// Unlike mkstemp, it takes a mode, to which the kernel applies the umask or the default ACL.
+File create_unique_file(const fs::path& directory, mode_t mode, const std::string& name,
+                        std::string& path) {
+  std::random_device random;
+  while (true) {
+    path = directory / std::format(".bloomline-{:06x}", random() % 0x1000000);
+    const int descriptor = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL, mode);
+    if (descriptor >= 0 || errno != EEXIST) return {descriptor, name};
+  }
+}
+
+// Linux stores an ACL as an extended attribute. The group bits of the mode are then the ACL's mask,
+// so the mode alone would grant them to the group. Other attributes may need privileges.
+void copy_extended_attributes([[maybe_unused]] const fs::path& source,
+                              [[maybe_unused]] const File& destination) {
+#ifdef __linux__
+  const std::string acl_name = "system.posix_acl_access";
+  const int descriptor = destination.get_descriptor();
+  fremovexattr(descriptor, acl_name.c_str());  // Inherited from the directory's default ACL.
+
+  std::string names(XATTR_LIST_MAX, '\0');
+  const ssize_t names_size = listxattr(source.c_str(), names.data(), names.size());
+  require_success(names_size >= 0 || errno == ENOTSUP, destination.get_name());
+  names.resize(static_cast<std::size_t>(std::max<ssize_t>(names_size - 1, 0)));
+  std::string value(XATTR_SIZE_MAX, '\0');
+  for (const auto name_bytes : std::views::split(names, '\0')) {
+    const std::string name(std::from_range, name_bytes);
+    // The other attributes of this namespace are capabilities, and digests of the old contents.
+    if (name.starts_with("security.") && name != "security.selinux") continue;
+    const ssize_t size = getxattr(source.c_str(), name.c_str(), value.data(), value.size());
+    const bool is_copied = size >= 0 && fsetxattr(descriptor, name.c_str(), value.data(),
+                                                  static_cast<std::size_t>(size), 0) == 0;
+    require_success(is_copied || name != acl_name, destination.get_name());
+  }
+#endif
+}
+
+void copy_permissions(const fs::path& source, const File& destination) {
+  const int descriptor = destination.get_descriptor();
+  struct stat status{};
+  require_success(stat(source.c_str(), &status) == 0, destination.get_name());
+  // Only root may change the owner, but a member of the old group may keep that group.
+  std::ignore = fchown(descriptor, static_cast<uid_t>(-1), status.st_gid);
+  std::ignore = fchown(descriptor, status.st_uid, static_cast<gid_t>(-1));
+  copy_extended_attributes(source, destination);
+  require_success(fchmod(descriptor, status.st_mode & 0777) == 0, destination.get_name());
 }
 
 }  // namespace
@@ -96,20 +145,18 @@ void OutputFile::write(const ContentWriter& write_contents) {
 
 void OutputFile::replace_file(const ContentWriter& write_contents) const {
   const fs::path directory = resolved_path_.parent_path();
-  std::string temporary_path = directory / ".bloomline-XXXXXX";
-  const File file(mkstemp(temporary_path.data()), name_);
+  const bool is_replacement = exists(resolved_path_);
+  std::string temporary_path;
+  std::optional<TerminationLock> creation_lock(std::in_place);  // Until the file has its guard.
+  const File file =
+      create_unique_file(directory, is_replacement ? 0600 : 0666, name_, temporary_path);
   const UnlinkGuard guard(temporary_path);
+  creation_lock.reset();
   write_contents(file);
-
-  mode_t mode = get_default_file_mode();
-  if (struct stat old_status{}; stat(resolved_path_.c_str(), &old_status) == 0) {
-    mode = old_status.st_mode & 0777;
-    // Only root may change the owner, but a member of the old group may keep that group.
-    std::ignore = fchown(file.get_descriptor(), static_cast<uid_t>(-1), old_status.st_gid);
-    std::ignore = fchown(file.get_descriptor(), old_status.st_uid, static_cast<gid_t>(-1));
-  }
-  require_success(fchmod(file.get_descriptor(), mode) == 0, name_);
+  if (is_replacement) copy_permissions(resolved_path_, file);
   file.sync();
+
+  const TerminationLock lock;  // A signal that has already arrived cancels the replacement.
   require_success(rename(temporary_path.c_str(), resolved_path_.c_str()) == 0, name_);
 
   // The rename is durable once the directory is synced. A write-only directory cannot be opened.

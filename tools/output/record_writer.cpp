@@ -1,5 +1,7 @@
 #include "output/record_writer.hpp"
 
+#include <unistd.h>
+
 #include <bit>
 #include <cstring>
 
@@ -8,16 +10,15 @@
 namespace cli {
 
 RecordWriter::RecordWriter(const InputOptions& options)
-    : file_(File::open_standard_output()), terminator_(options.is_nul_separated ? '\0' : '\n') {
+    : file_(File::open_standard_output()),
+      is_terminal_(isatty(file_.get_descriptor()) != 0),
+      terminator_(options.is_nul_separated ? '\0' : '\n') {
   require_distinct_from_inputs(file_, options);
 }
 
 void RecordWriter::write_records(const KeyBatch& batch, const ResultBitmap& bitmap,
                                  bool selected_bit) {
-  if (!batch.header.empty() && batch.header != last_header_) {
-    last_header_ = batch.header;
-    file_.write_fully(last_header_ + terminator_);
-  }
+  if (!batch.header.empty()) file_.write_fully(std::string(batch.header) + terminator_);
   const std::span records = batch.records;
   if (records.empty()) return;
 

@@ -17,8 +17,12 @@ class RecordWriter {
 
   [[nodiscard]] const File& get_file() const { return file_; }
 
-  // A status line would garble records that reach the terminal, also through a pipe.
-  [[nodiscard]] bool allows_progress() const { return file_.is_regular(); }
+  // Whether a status line may be shown after `record_count` input records. It would garble records
+  // that reach the terminal, so a pipe, which may lead there, gets one only in a long run.
+  [[nodiscard]] bool allows_progress(std::uint64_t record_count) const {
+    constexpr std::uint64_t kMinPipedRecordCount = 1'000'000;
+    return !is_terminal_ && (!file_.is_pipe() || record_count >= kMinPipedRecordCount);
+  }
 
   // Prints record i if bit i of `bitmap` equals `selected_bit`. Nothing stays buffered, so no
   // result waits for more input.
@@ -26,8 +30,8 @@ class RecordWriter {
 
  private:
   File file_;
+  bool is_terminal_;
   char terminator_;
-  std::string last_header_;
   std::vector<char> buffer_;
 };
 

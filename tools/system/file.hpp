@@ -38,6 +38,9 @@ class File {
   [[nodiscard]] const struct stat& get_initial_status() const { return initial_status_; }
   [[nodiscard]] struct stat query_status() const;
   [[nodiscard]] bool is_regular() const { return S_ISREG(initial_status_.st_mode); }
+  [[nodiscard]] bool is_pipe() const {
+    return S_ISFIFO(initial_status_.st_mode) || S_ISSOCK(initial_status_.st_mode);
+  }
 
   // Whether read_some() would return without blocking.
   [[nodiscard]] bool is_readable() const;

@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "system/file.hpp"
-#include "system/unlink_guard.hpp"
+#include "system/termination.hpp"
 
 namespace cli {
 

@@ -43,6 +43,54 @@ bool open_prefix(const ArchiveHandle& handle, std::string_view prefix) {
   return archive_read_open_memory(handle.get(), prefix.data(), prefix.size()) == ARCHIVE_OK;
 }
 
+constexpr std::string_view kSevenZipSignature = "7z\xbc\xaf\x27\x1c";
+
+// The 7z start header has the offset and the size of the index, which ends the archive.
+bool is_one_seven_zip_archive(const FileStream& file, std::uint64_t file_size) {
+  constexpr std::size_t kStartHeaderBytes = 32;
+  const std::string header = file.read_at(0, kStartHeaderBytes);
+  return header.size() == kStartHeaderBytes &&
+         file_size == kStartHeaderBytes + parse_little_endian(header.substr(12, 8)) +
+                          parse_little_endian(header.substr(20, 8));
+}
+
+// A zip archive ends in the end of central directory record, which has the offset at which the
+// directory ends. In ZIP64, the locator before that record has the offset of a third record.
+bool is_one_zip_archive(const FileStream& file, std::uint64_t file_size) {
+  constexpr std::size_t kRecordBytes = 22;
+  constexpr std::size_t kLocatorBytes = 20;
+  constexpr std::size_t kZip64RecordBytes = 56;
+  constexpr std::size_t kMaxTailBytes = kLocatorBytes + kRecordBytes + UINT16_MAX;
+  const std::uint64_t tail_offset = file_size - std::min<std::uint64_t>(file_size, kMaxTailBytes);
+  const std::string tail = file.read_at(tail_offset, kMaxTailBytes);
+  const std::size_t record = tail.rfind("PK\5\6");
+  if (record == std::string::npos || tail.size() - record < kRecordBytes) return false;
+  const auto parse_field = [&](std::size_t offset, std::size_t size) {
+    return parse_little_endian(std::string_view(tail).substr(offset, size));
+  };
+  // A comment may follow the record, and bsdtar pads its output with zeros.
+  const std::size_t end = record + kRecordBytes + parse_field(record + 20, 2);
+  if (end > tail.size() || tail.find_first_not_of('\0', end) != std::string::npos) return false;
+  if (const std::size_t locator = record - kLocatorBytes;
+      record >= kLocatorBytes && tail.compare(locator, 4, "PK\6\7") == 0) {
+    return parse_field(locator + 8, 8) + kZip64RecordBytes == tail_offset + locator;
+  }
+  return parse_field(record + 16, 4) + parse_field(record + 12, 4) == tail_offset + record;
+}
+
+// libarchive reads one index, and ignores all bytes outside the archive that it describes.
+void require_one_indexed_archive(FileStream& file, const std::string& name) {
+  const auto file_size = static_cast<std::uint64_t>(file.seek(0, SEEK_END));
+  file.seek(0, SEEK_SET);
+  const bool is_seven_zip = file.read_at(0, kSevenZipSignature.size()) == kSevenZipSignature;
+  if (!(is_seven_zip ? is_one_seven_zip_archive : is_one_zip_archive)(file, file_size)) {
+    throw_error(
+        "{}: cannot decompress: the archive is truncated, or is concatenated with other data; pass "
+        "the parts as separate files",
+        name);
+  }
+}
+
 }  // namespace
 
 std::optional<ContainerKind> detect_container(std::string_view prefix) {
@@ -61,11 +109,11 @@ std::optional<ContainerKind> detect_container(std::string_view prefix) {
   }
   if (open_prefix(create_handle(ContainerKind::tar), prefix)) return ContainerKind::tar;
 
-  // Only the streaming zip reader recognizes a prefix. It is not used for reading, because it
-  // accepts an archive that is truncated between two members.
-  handle = create_handle(ContainerKind::indexed);
-  archive_read_support_format_zip_streamable(handle.get());
-  if (open_prefix(handle, prefix)) return ContainerKind::indexed;
+  // A zip archive starts with a member, the end record if it is empty, or a spanning marker.
+  for (const std::string_view signature : std::initializer_list<std::string_view>{
+           "PK\3\4", "PK\5\6", "PK\7\10", "PK00PK\3\4", kSevenZipSignature}) {
+    if (prefix.starts_with(signature)) return ContainerKind::indexed;
+  }
   return std::nullopt;
 }
 
@@ -99,6 +147,7 @@ ArchiveStream::ArchiveStream(ContainerKind kind, ByteStream& upstream,
         });
       });
   if (seekable_upstream_ != nullptr) {
+    require_one_indexed_archive(*seekable_upstream_, name_);
     archive_read_set_seek_callback(
         handle_.get(), [](archive*, void* self, la_int64_t offset, int whence) -> la_int64_t {
           return run_callback(self, [&](ArchiveStream& stream) {
@@ -112,22 +161,28 @@ ArchiveStream::ArchiveStream(ContainerKind kind, ByteStream& upstream,
   }
 }
 
-std::optional<std::string> ArchiveStream::open_next_member() {
+std::optional<ArchiveMember> ArchiveStream::open_next_member() {
   while (true) {
     archive_entry* entry = nullptr;
     const int status = archive_read_next_header(handle_.get(), &entry);
-    // A warning here is about metadata, such as a path that the locale cannot represent.
+    // A warning here is about metadata, such as an unknown extended attribute.
     require_ok(status == ARCHIVE_OK || status == ARCHIVE_WARN || status == ARCHIVE_EOF);
     if (status == ARCHIVE_EOF) {
       require_complete();
       return std::nullopt;
     }
-    if (archive_entry_filetype(entry) == AE_IFREG || archive_entry_size(entry) > 0) {
-      if (archive_entry_filetype(entry) == AE_IFLNK) continue;
-      is_member_at_end_ = false;
-      const char* const path = archive_entry_pathname(entry);
-      return path != nullptr ? path : "(unnamed member)";
-    }
+    // A directory of an incremental tar archive has contents: the names of its files.
+    const auto type = archive_entry_filetype(entry);
+    const bool has_contents = archive_entry_size(entry) > 0 && type != AE_IFLNK && type != AE_IFDIR;
+    const char* const link_target = has_contents ? nullptr : archive_entry_hardlink(entry);
+    if (type != AE_IFREG && !has_contents && link_target == nullptr) continue;
+
+    // The name decides whether a member is a table, a list or metadata.
+    const char* const path = archive_entry_pathname(entry);
+    if (path == nullptr) throw_error("{}: the name of a member cannot be decoded", name_);
+    is_member_at_end_ = false;
+    if (link_target != nullptr) return ArchiveMember{path, link_target};
+    return ArchiveMember{path, std::nullopt};
   }
 }
 
@@ -143,7 +198,7 @@ void ArchiveStream::require_ok(bool succeeded) const {
   if (callback_exception_) std::rethrow_exception(callback_exception_);
   if (succeeded) return;
   const char* const cause = archive_error_string(handle_.get());
-  throw_error("{}: cannot decompress: truncated, damaged or unsupported input{}{}", name_,
+  throw_error("{}: cannot decompress: truncated, corrupt or unsupported input{}{}", name_,
               cause != nullptr ? ": " : "", cause != nullptr ? cause : "");
 }
 
@@ -156,7 +211,7 @@ void ArchiveStream::require_complete() {
     throw_error("{}: cannot decompress: truncated tar archive: the end marker is missing", name_);
   }
   if (consumed_byte_count != supplied_byte_count_ || upstream_.read_some(buffer_) != 0) {
-    throw_error("{}: cannot decompress: truncated or damaged input after byte {}", name_,
+    throw_error("{}: cannot decompress: truncated or corrupt input after byte {}", name_,
                 consumed_byte_count);
   }
 }

@@ -15,7 +15,7 @@ namespace cli {
 // Compression and archiving are separate layers. A tar reader stops at the end marker, so with
 // both in one libarchive handle, the checksum at the end of a .tar.xz would never be verified.
 enum class ContainerKind : std::uint8_t {
-  compressed,  // bzip2, lz4, lzip, xz or zstd, as an archive of one member
+  compressed,  // bzip2, legacy lz4, lzip, xz or zstd, as an archive of one member
   tar,
   indexed,  // zip or 7z. The index is at the end, so these need a seekable file.
 };
@@ -23,15 +23,20 @@ enum class ContainerKind : std::uint8_t {
 // Asks libarchive what kind of container starts with `prefix`.
 std::optional<ContainerKind> detect_container(std::string_view prefix);
 
-// Reads the members of a container with libarchive. Truncation and damage throw.
+struct ArchiveMember {
+  std::string path;
+  std::optional<std::string> link_target;  // For a hard link, the earlier member with its contents.
+};
+
+// Reads the members of a container with libarchive. Truncation and corruption throw.
 class ArchiveStream : public ByteStream {
  public:
   // `seekable_upstream` is `upstream` for ContainerKind::indexed, and otherwise null.
   ArchiveStream(ContainerKind kind, ByteStream& upstream, FileStream* seekable_upstream,
                 std::string name);
 
-  // Advances to the next regular file and returns its path, or nothing after the last one.
-  std::optional<std::string> open_next_member();
+  // Advances to the next regular file or hard link. The result is empty after the last one.
+  std::optional<ArchiveMember> open_next_member();
 
   // Reads the current member.
   std::size_t read_some(std::span<char> buffer) override;

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
+#include <ranges>
 #include <span>
 #include <string>
 #include <string_view>
@@ -9,6 +11,15 @@ namespace cli {
 
 // The size of the buffer between two layers of streams.
 inline constexpr std::size_t kStreamBufferBytes = std::size_t{64} << 10;
+
+// `bytes` has at most 8 bytes.
+inline std::uint64_t parse_little_endian(std::string_view bytes) {
+  std::uint64_t value = 0;
+  for (const char byte : std::views::reverse(bytes)) {
+    value = value << 8 | static_cast<std::uint8_t>(byte);
+  }
+  return value;
+}
 
 class ByteStream {
  public:
@@ -24,18 +35,26 @@ class ByteStream {
 // Lets the first bytes of a stream be inspected before they are read.
 class PeekableStream : public ByteStream {
  public:
-  // Reads enough bytes to identify a format, but does not wait for more once it has one of
-  // `terminators`: a complete line may need an answer before more input arrives.
-  PeekableStream(ByteStream& upstream, std::string_view terminators) : upstream_(upstream) {
+  PeekableStream(ByteStream& upstream, char terminator)
+      : upstream_(upstream), terminator_(terminator) {
+    refill_prefix();
+  }
+
+  // Reads enough bytes to identify a format, but does not wait for more once it has a terminator:
+  // a complete line may need an answer before more input arrives.
+  void refill_prefix() {
     constexpr std::size_t kPrefixBytes = 4096;
-    std::size_t byte_count = 0;
-    do {
+    constexpr std::size_t kMaxSignatureBytes = 32;
+    storage_ = std::string(prefix_);
+    // The bytes that remain after a skipped frame are compressed, so an LF in them ends no line.
+    bool needs_signature = storage_.size() < kMaxSignatureBytes;
+    while (storage_.size() < kPrefixBytes && (needs_signature || !storage_.contains(terminator_))) {
       const std::size_t old_size = storage_.size();
       storage_.resize(kPrefixBytes);
-      byte_count = upstream.read_some(std::span(storage_).subspan(old_size));
-      storage_.resize(old_size + byte_count);
-    } while (byte_count != 0 && storage_.size() < kPrefixBytes &&
-             storage_.find_first_of(terminators) == std::string::npos);
+      storage_.resize(old_size + upstream_.read_some(std::span(storage_).subspan(old_size)));
+      if (storage_.size() == old_size) break;
+      needs_signature = false;
+    }
     prefix_ = storage_;
   }
 
@@ -52,6 +71,7 @@ class PeekableStream : public ByteStream {
 
  private:
   ByteStream& upstream_;
+  char terminator_;
   std::string storage_;
   std::string_view prefix_;
 };

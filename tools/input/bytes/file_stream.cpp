@@ -13,7 +13,7 @@ FileStream::FileStream(File file, BlockingHook before_blocking)
   // Files in /proc and /sys generate their contents on each read, and occupy no blocks.
   constexpr std::size_t kComparedBytes = 4096;
   if (file_.is_regular() && file_.get_initial_status().st_blocks != 0) {
-    first_bytes_ = read_first_bytes(kComparedBytes);
+    first_bytes_ = read_at(0, kComparedBytes);
   }
 }
 
@@ -35,14 +35,15 @@ std::int64_t FileStream::seek(std::int64_t offset, int whence) {
 void FileStream::require_unmodified() const {
   if (first_bytes_.empty()) return;
   if (file_.query_status().st_size < file_.get_initial_status().st_size ||
-      read_first_bytes(first_bytes_.size()) != first_bytes_) {
+      read_at(0, first_bytes_.size()) != first_bytes_) {
     throw_error("{}: the file was truncated or rewritten while it was being read", get_name());
   }
 }
 
-std::string FileStream::read_first_bytes(std::size_t byte_count) const {
+std::string FileStream::read_at(std::uint64_t offset, std::size_t byte_count) const {
   std::string bytes(byte_count, '\0');
-  const ssize_t result = pread(file_.get_descriptor(), bytes.data(), bytes.size(), 0);
+  const ssize_t result =
+      pread(file_.get_descriptor(), bytes.data(), bytes.size(), static_cast<off_t>(offset));
   require_success(result >= 0, get_name());
   bytes.resize(static_cast<std::size_t>(result));
   return bytes;

@@ -29,9 +29,10 @@ class FileStream : public ByteStream {
   // bytes read would be part of one version, or a mix of two. Appending is allowed.
   void require_unmodified() const;
 
- private:
-  [[nodiscard]] std::string read_first_bytes(std::size_t byte_count) const;
+  // Returns up to `byte_count` bytes from `offset` on, and does not move the read position.
+  [[nodiscard]] std::string read_at(std::uint64_t offset, std::size_t byte_count) const;
 
+ private:
   File file_;
   BlockingHook before_blocking_;
   bool is_seekable_;

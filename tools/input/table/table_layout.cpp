@@ -1,26 +1,34 @@
+// The first records are parsed once for each candidate delimiter. A named column selects the parse
+// in which it has a header, and a numbered column the one that is most like a table. The only
+// records that are ever skipped are those of a title above a named header.
 #include "input/table/table_layout.hpp"
 
 #include <algorithm>
 #include <charconv>
-#include <map>
+#include <normalization.hpp>
 #include <ranges>
 
 #include "input/line_error.hpp"
-#include "input/numbers.hpp"
-#include "input/table/csv_parser.hpp"
-#include "input/text/unicode.hpp"
+#include "input/text/lines.hpp"
 #include "system/error.hpp"
 
 namespace cli {
 namespace {
+
+constexpr std::size_t kSampleRecordCount = 100;
 
 struct SampleRecord {
   std::size_t offset;
   std::string_view text;
   std::vector<std::string> fields;  // Trimmed.
 
-  [[nodiscard]] std::size_t count_values() const {
-    return fields.size() - static_cast<std::size_t>(std::ranges::count(fields, ""));
+  [[nodiscard]] bool is_split() const { return fields.size() > 1; }
+
+  // The field count without trailing empty fields, with which a spreadsheet pads a title.
+  [[nodiscard]] std::size_t get_width() const {
+    std::size_t width = fields.size();
+    while (width > 1 && fields[width - 1].empty()) --width;
+    return width;
   }
 };
 
@@ -28,92 +36,69 @@ struct SampleRecord {
 struct Sample {
   char delimiter;
   std::vector<SampleRecord> records;
-  std::size_t column_count = 1;  // The most frequent field count above 1, if the sample is a table.
-  std::size_t table_record_count = 0;  // The records with that field count.
+  std::size_t split_count = 0;  // The number of records with several fields.
+  bool is_rectangular = false;  // All records but a header have the same field count.
 
-  // The first record that is no title. Spreadsheets pad a title with empty fields.
-  [[nodiscard]] const SampleRecord* find_first_table_record() const {
-    const auto record = std::ranges::find_if(records, [&](const SampleRecord& candidate) {
-      return column_count == 1 ||
-             (candidate.fields.size() == column_count && candidate.count_values() > 1);
-    });
-    if (record != records.end()) return &*record;
-    return records.empty() ? nullptr : records.data();
+  [[nodiscard]] bool is_table() const { return split_count != 0 && split_count == records.size(); }
+
+  // A greater rank is stronger evidence for the delimiter.
+  [[nodiscard]] auto get_rank() const {
+    return std::tuple(is_table() && is_rectangular, is_table(), is_table() ? 0 : split_count);
   }
 };
 
-void infer_column_count(Sample& sample) {
-  std::map<std::size_t, std::size_t> record_counts;
-  std::size_t title_count = 0;
-  for (const SampleRecord& record : sample.records) {
-    if (record.fields.size() > 1) ++record_counts[record.fields.size()];
-    if (record_counts.empty()) ++title_count;
-  }
-  // In a single column, some values contain the delimiter by chance. In a table, most records
-  // after the title do.
-  const auto multi_field_count = static_cast<std::size_t>(std::ranges::count_if(
-      sample.records, [](const SampleRecord& record) { return record.fields.size() > 1; }));
-  if (2 * multi_field_count <= sample.records.size() - title_count) return;
-  if (multi_field_count == 1 && title_count > 2) return;
-  for (const auto [field_count, record_count] : record_counts) {
-    if (record_count < sample.table_record_count) continue;
-    sample.column_count = field_count;
-    sample.table_record_count = record_count;
-  }
-}
-
-Sample parse_sample(std::string_view text, char delimiter, bool ignores_quotes) {
+Sample parse_sample(const TablePrefix& prefix, char delimiter, const InputOptions& options) {
   Sample sample{.delimiter = delimiter, .records = {}};
-  CsvParser parser(
-      {.delimiter = delimiter, .ignores_quotes = ignores_quotes, .skips_spaces = true});
-  std::size_t offset = 0;
-  for (std::size_t line_count = 0; offset < text.size() && line_count < kSampleLineCount;) {
-    const CsvRecord record = parser.parse_record(text.substr(offset));
+  CsvDialect dialect = prefix.dialect;
+  dialect.delimiter = delimiter;
+  CsvParser parser(dialect, options);
+  std::vector<SampleRecord>& records = sample.records;
+  for (std::size_t offset = 0;
+       offset < prefix.text.size() && records.size() < kSampleRecordCount;) {
+    const CsvRecord record = parser.parse_record(prefix.text.substr(offset));
+    if (record.status == CsvRecord::Status::unterminated && prefix.has_more_text &&
+        !records.empty()) {
+      break;
+    }
     // A title may have unbalanced quotes, and the wrong delimiter makes quoted fields malformed.
     const bool is_valid = record.status == CsvRecord::Status::complete;
-    const std::string_view record_text =
-        is_valid ? record.text : record.text.substr(0, record.text.find_first_of("\r\n"));
-    if (!is_valid) {
-      sample.records.push_back({offset, record_text, {std::string(record_text)}});
-    } else if (!parser.are_fields_blank()) {
-      auto& fields = sample.records.emplace_back(offset, record_text).fields;
-      for (std::size_t i = 0; i < parser.get_field_count(); ++i) {
-        fields.emplace_back(trim_whitespace(parser.get_field(i)));
-      }
+    if (!is_valid || !parser.are_fields_blank()) {
+      records.emplace_back(offset, record.text, parser.copy_trimmed_fields());
+      if (!is_valid) records.back().fields.emplace_back("\"");  // Stands for the invalid field.
+      sample.split_count += records.back().is_split() ? 1U : 0U;
     }
-    line_count += record_text.empty() ? 0U : 1U;
-    offset += record_text.size() + 1;
+    offset += record.byte_count;
   }
-  infer_column_count(sample);
+  sample.is_rectangular = std::ranges::all_of(
+      records | std::views::drop(options.has_header ? 1 : 0), [&](const SampleRecord& record) {
+        return record.fields.size() == records.back().fields.size();
+      });
   return sample;
 }
 
-char get_default_delimiter(const SourceInfo& source) {
-  return source.extension == ".tsv" ? '\t' : ',';
-}
-
-// One sample for each candidate delimiter, the most consistent first.
-std::vector<Sample> parse_samples(std::string_view text, const SourceInfo& source,
+// One sample for each candidate delimiter, by descending rank. The default one leads a tie.
+std::vector<Sample> parse_samples(const TablePrefix& prefix, const SourceInfo& source,
                                   const InputOptions& options) {
+  const std::string candidates = source.extension == ".tsv" ? "\t,;|" : ",;\t|";
   std::vector<Sample> samples;
-  for (const char delimiter : options.delimiter ? std::string{*options.delimiter} : ",;\t|") {
-    samples.push_back(parse_sample(text, delimiter, options.ignores_quotes));
+  for (const char delimiter : options.delimiter ? std::string{*options.delimiter} : candidates) {
+    samples.push_back(parse_sample(prefix, delimiter, options));
   }
-  std::ranges::stable_sort(samples, std::greater(), [&](const Sample& sample) {
-    return std::pair(sample.table_record_count, sample.delimiter == get_default_delimiter(source));
-  });
+  std::ranges::stable_sort(samples, std::greater(), &Sample::get_rank);
   return samples;
 }
 
+// Lists the fields of the first record of the greatest width.
 std::string format_columns(const Sample& sample) {
   constexpr std::size_t kMaxListedColumns = 50;
-  const SampleRecord* const record = sample.find_first_table_record();
-  if (record == nullptr) return "none";
+  if (sample.records.empty()) return "none";
+  const auto& fields =
+      std::ranges::max_element(sample.records, {}, &SampleRecord::get_width)->fields;
   std::string list;
-  for (std::size_t i = 0; i < std::min(record->fields.size(), kMaxListedColumns); ++i) {
-    list += std::format("{}{} {}", i == 0 ? "" : ", ", i + 1, quote_excerpt(record->fields[i]));
+  for (std::size_t i = 0; i < std::min(fields.size(), kMaxListedColumns); ++i) {
+    list += std::format("{}{} {}", i == 0 ? "" : ", ", i + 1, quote_excerpt(fields[i]));
   }
-  return record->fields.size() > kMaxListedColumns ? list + ", ..." : list;
+  return fields.size() > kMaxListedColumns ? list + ", ..." : list;
 }
 
 // The indices of the fields that equal `name`, or else of those that differ from it only in case.
@@ -122,161 +107,171 @@ std::vector<std::size_t> find_fields(const SampleRecord& record, std::string_vie
   std::vector<std::size_t> folded_indices;
   std::string folded_name;
   std::string folded_field;
-  fold_case(name, folded_name);
+  bloomline::normalization::fold_case(name, folded_name);
   for (std::size_t i = 0; i < record.fields.size(); ++i) {
-    fold_case(record.fields[i], folded_field);
+    bloomline::normalization::fold_case(record.fields[i], folded_field);
     if (record.fields[i] == name) exact_indices.push_back(i);
     if (folded_field == folded_name) folded_indices.push_back(i);
   }
   return exact_indices.empty() ? folded_indices : exact_indices;
 }
 
-// Whether `record` directly follows a full row of the same table, so that it is data. A title that
-// splits into as many fields by chance is prose, with a space after its comma.
-bool follows_table_row(const SampleRecord& record, const SampleRecord& previous, char delimiter) {
-  constexpr std::size_t kMaxTerminatorBytes = 2;
-  return record.offset <= previous.offset + previous.text.size() + kMaxTerminatorBytes &&
-         record.fields.size() > 1 && previous.count_values() == record.fields.size() &&
-         previous.fields.size() == record.fields.size() &&
-         !previous.text.contains(std::string{delimiter, ' '});
+// The first record with a field called `name`, if it is wider than every record above it. A data
+// row is never wider than its header, so it does not qualify.
+const SampleRecord* find_header(const Sample& sample, std::string_view name) {
+  std::size_t title_width = 0;
+  for (const SampleRecord& record : sample.records) {
+    if (!find_fields(record, name).empty()) {
+      return record.get_width() > title_width ? &record : nullptr;
+    }
+    title_width = std::max(title_width, record.get_width());
+  }
+  return nullptr;
 }
 
-// The first record with a field called `name`, unless it is a title above a wider such record.
-const SampleRecord* find_header(const Sample& sample, std::string_view name) {
-  const SampleRecord* header = nullptr;
-  const SampleRecord* previous = nullptr;
-  for (const SampleRecord& record : sample.records) {
-    const bool has_name = !find_fields(record, name).empty();
-    if (header != nullptr) {
-      return has_name && record.fields.size() > header->fields.size() ? &record : header;
+// A header with one value may instead be a title that equals the name of the column.
+void require_no_wider_header(const std::vector<Sample>& samples, const SampleRecord& header,
+                             std::string_view name) {
+  for (const Sample& sample : samples) {
+    for (const SampleRecord& record : sample.records) {
+      if (record.get_width() > 1 && !find_fields(record, name).empty()) {
+        throw LineError(
+            std::format("the header may be {} or {}; use --skip-lines if the first is a title, and "
+                        "otherwise --header with --column N",
+                        quote_excerpt(header.text), quote_excerpt(record.text)),
+            record.text.data());
+      }
     }
-    if (previous != nullptr && follows_table_row(record, *previous, sample.delimiter) &&
-        record.fields.size() == sample.column_count && has_name) {
-      return nullptr;
-    }
-    if (has_name) header = &record;
-    previous = &record;
   }
-  return header;
 }
 
 std::optional<TableLayout> find_named_column(const std::vector<Sample>& samples,
                                              std::string_view name, const SourceInfo& source) {
+  const std::size_t max_split_count = std::ranges::max(
+      samples | std::views::transform([](const Sample& sample) { return sample.split_count; }));
   const Sample* best_sample = nullptr;
   const SampleRecord* best_header = nullptr;
   for (const Sample& sample : samples) {
     const SampleRecord* const header = find_header(sample, name);
-    if (header == nullptr) continue;
-    // A header of one field matches under every delimiter, and a table of one column has none.
-    const bool is_better =
-        best_header == nullptr ||
-        (best_header->fields.size() == 1 &&
-         (header->fields.size() > 1 || sample.delimiter == get_default_delimiter(source)));
-    if (!is_better) continue;
-    best_sample = &sample;
-    best_header = header;
+    // Under a delimiter that occurs only inside some values, the real header would be a title.
+    if (header == nullptr ||
+        (header != sample.records.data() && sample.split_count < max_split_count)) {
+      continue;
+    }
+    // A header of one field matches under every delimiter. The one of the highest rank is kept, so
+    // that a record with more fields than the header is an error.
+    if (best_header == nullptr || header->offset < best_header->offset ||
+        (header->offset == best_header->offset && header->is_split() && !best_header->is_split())) {
+      best_sample = &sample;
+      best_header = header;
+    }
   }
   if (best_header == nullptr) return std::nullopt;
+  if (best_header->get_width() == 1) require_no_wider_header(samples, *best_header, name);
 
   const std::vector indices = find_fields(*best_header, name);
   if (indices.size() > 1) {
     throw_error("{}: columns {} and {} are both named {:?}; use --header with --column N",
                 source.name, indices[0] + 1, indices[1] + 1, name);
   }
-  // With one column, a title cannot be told from the values above one that equals `name`.
-  if (best_header->fields.size() == 1 && best_header != best_sample->records.data()) {
-    print_warning("{}: skipping the lines above the header {:?} as a title", source.name, name);
-  }
-  return TableLayout{best_sample->delimiter, indices[0], best_header->offset, true};
+  return TableLayout{.delimiter = best_sample->delimiter,
+                     .column_index = indices[0],
+                     .title_size = best_header->offset,
+                     .has_header = true,
+                     .is_named = true,
+                     .is_single_column = !best_header->is_split()};
 }
 
-// Whether `field` is text that is neither a number nor a malformed one.
-bool is_label(std::string_view field) {
-  return !field.empty() && field.find_first_of("0123456789") != 0 && !hash_number(field);
-}
-
-// Whether the first of `records` has only labels, one of them above a column of numbers.
-bool resembles_header(std::span<const SampleRecord> records) {
-  const std::vector<std::string>& labels = records.front().fields;
-  if (records.size() < 2 || !std::ranges::all_of(labels, is_label)) return false;
-  return std::ranges::any_of(std::views::iota(0UZ, labels.size()), [&](std::size_t index) {
-    return std::ranges::all_of(records.subspan(1), [&](const SampleRecord& record) {
-      return index < record.fields.size() && hash_number(record.fields[index]);
-    });
-  });
-}
-
-std::optional<TableLayout> find_numbered_column(const std::vector<Sample>& samples,
-                                                std::size_t column_index, const SourceInfo& source,
-                                                bool has_header, const KeyFormat& key_format) {
+// Throws unless the first sample has the only plausible delimiter.
+void require_unambiguous_delimiter(const std::vector<Sample>& samples, std::size_t column_index,
+                                   const SourceInfo& source) {
   const Sample& sample = samples.front();
-  const SampleRecord* const first_record = sample.find_first_table_record();
-  if (first_record == nullptr || column_index >= first_record->fields.size()) return std::nullopt;
-  if (samples.size() > 1 && sample.table_record_count != 0 && sample.delimiter != '\t' &&
-      samples[1].table_record_count == sample.table_record_count) {
+  if (samples.size() == 1 || sample.split_count == 0) return;
+  const bool is_declared = sample.delimiter == '\t' && source.extension == ".tsv";
+  if (is_declared) return;
+  if (samples[1].get_rank() == sample.get_rank()) {
     throw_error("{}: the delimiter may be {:?} or {:?}; choose one with --delimiter", source.name,
                 sample.delimiter, samples[1].delimiter);
   }
-
-  const std::string& first_key = first_record->fields[column_index];
-  if (!has_header && key_format.is_numeric() && is_label(first_key)) {
-    print_warning("{}: skipping {} as a header; --header confirms that", source.name,
-                  quote_excerpt(first_record->text));
-    has_header = true;
+  // For any later column, the reader reports a record that is not split.
+  if (column_index == 0 && !sample.is_table()) {
+    const auto record = std::ranges::find_if_not(sample.records, &SampleRecord::is_split);
+    throw LineError(
+        std::format("{} has no {:?}, but other records do; use --skip-lines if it is a title, and "
+                    "otherwise name the delimiter with --delimiter",
+                    quote_excerpt(record->text), sample.delimiter),
+        record->text.data());
   }
-  if (has_header) return TableLayout{sample.delimiter, column_index, first_record->offset, true};
-
-  // A wrong guess would lose a key, so the record stays data.
-  if (resembles_header(std::span(first_record, std::to_address(sample.records.end())))) {
-    print_warning("{}: reading {} as data; if it is a header, use --header or --column NAME",
-                  source.name, quote_excerpt(first_record->text));
-  }
-  // Without a header, only a record that has no such column is certain to hold no key.
-  const auto start = std::ranges::find_if(sample.records, [&](const SampleRecord& record) {
-    return column_index < record.fields.size();
-  });
-  return TableLayout{sample.delimiter, column_index, start->offset, false};
 }
 
+// A number with a leading zero is a name.
 std::optional<std::size_t> parse_column_index(std::string_view column) {
   std::size_t number = 0;
   const auto [end, error] = std::from_chars(column.begin(), column.end(), number);
-  if (error != std::errc{} || end != column.end() || number == 0) return std::nullopt;
+  if (error != std::errc{} || end != column.end() || column.starts_with('0')) return std::nullopt;
   return number - 1;
+}
+
+TableLayout find_column(const std::vector<Sample>& samples, const SourceInfo& source,
+                        const InputOptions& options) {
+  const std::string column = options.column.value_or("");
+  const std::string_view name = bloomline::normalization::trim_whitespace(column);
+  const Sample& sample = samples.front();
+  const std::optional index = parse_column_index(column);
+  const auto has_column = [&](const SampleRecord& record) { return index < record.fields.size(); };
+  if (index && (*index == 0 || std::ranges::any_of(sample.records, has_column))) {
+    require_unambiguous_delimiter(samples, *index, source);
+    if (options.has_header && !sample.records.empty()) {
+      const std::vector indices = find_fields(sample.records.front(), name);
+      if (!indices.empty() && !std::ranges::contains(indices, *index)) {
+        throw_error(
+            "{0}: --column {1} is ambiguous, because column {2} is named {1:?}; replace --header "
+            "with --skip-lines 1, and use --column {1} or --column {2}",
+            source.name, name, indices[0] + 1);
+      }
+    }
+    return {.delimiter = sample.delimiter,
+            .column_index = *index,
+            .has_header = options.has_header,
+            .is_single_column = sample.split_count == 0};
+  }
+
+  const std::optional layout = find_named_column(samples, name, source);
+  if (layout && (!index || options.has_header)) return *layout;
+  if (layout) {
+    throw_error("{}: --column {} is past the last column; add --header to use it as a name",
+                source.name, column);
+  }
+  throw_error(
+      "{}: --column {:?} matches no column. With --delimiter {}, the columns are: {}. If the "
+      "header is further down, use --skip-lines",
+      source.name, column, format_delimiter(sample.delimiter), format_columns(sample));
 }
 
 }  // namespace
 
-std::optional<TableLayout> detect_table_layout(std::string_view text, bool has_more_text,
-                                               const SourceInfo& source,
-                                               const InputOptions& options,
-                                               const KeyFormat& key_format) {
-  const std::string column = options.column.value_or("");
-  const std::vector samples = parse_samples(text, source, options);
-  if (samples.front().records.empty()) {
-    return has_more_text ? std::nullopt : std::optional(TableLayout{.start_offset = text.size()});
+std::optional<TableLayout> detect_table_layout(const TablePrefix& prefix, const SourceInfo& source,
+                                               const InputOptions& options) {
+  const std::vector samples = parse_samples(prefix, source, options);
+  const bool may_wait = prefix.has_more_text && prefix.text.size() <= kMaxRecordBytes &&
+                        samples.front().records.size() < kSampleRecordCount;
+  if (may_wait && (!options.is_interactive || samples.front().records.empty())) return std::nullopt;
+  try {
+    return find_column(samples, source, options);
+  } catch (const std::runtime_error&) {
+    if (may_wait) return std::nullopt;
+    throw;
   }
-  const std::optional column_index = parse_column_index(column);
-  std::optional<TableLayout> layout;
-  if (column_index) {
-    layout = find_numbered_column(samples, *column_index, source, options.has_header, key_format);
-  }
-  // A name such as "2024" is also a number.
-  if (!layout && (!column_index || options.has_header)) {
-    layout = find_named_column(samples, trim_whitespace(column), source);
-  }
-  if (layout || has_more_text) return layout;
-  throw_error("{}: --column {:?} matches no column. With the delimiter {:?}, the columns are: {}",
-              source.name, column, samples.front().delimiter, format_columns(samples.front()));
 }
 
-void require_single_column(std::string_view text, bool is_first_chunk, const SourceInfo& source) {
-  const bool has_quoted_field =
-      text.starts_with('"') || text.contains("\n\"") || text.contains("\r\"");
-  const bool has_table_syntax = has_quoted_field || text.contains(get_default_delimiter(source));
+void require_single_column(const TablePrefix& chunk, bool is_first_chunk, const SourceInfo& source,
+                           const InputOptions& options) {
+  const bool has_table_syntax = chunk.text.starts_with('"') ||
+                                chunk.text.contains(std::string{chunk.dialect.terminator, '"'}) ||
+                                chunk.text.contains(source.extension == ".tsv" ? '\t' : ',');
   if (!has_table_syntax && !is_first_chunk) return;
-  const Sample sample = parse_samples(text, source, {}).front();
-  if (!has_table_syntax && sample.column_count == 1) return;
+  const Sample sample = parse_samples(chunk, source, options).front();
+  if (!has_table_syntax && 2 * sample.split_count <= sample.records.size()) return;
   throw_error(
       "{} has quotes or several columns; select the key with --column NAME or --column N, or use "
       "--lines to take whole lines as keys{}",

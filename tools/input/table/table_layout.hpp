@@ -1,33 +1,37 @@
-// Finds the delimiter, the header and the key column of a table in its first lines.
+// Finds the delimiter, the header and the key column of a table in its first records.
 #pragma once
 
 #include <optional>
 #include <string_view>
 
 #include "input/bytes/sources.hpp"
-#include "input/input_options.hpp"
+#include "input/table/csv_parser.hpp"
 
 namespace cli {
-
-// The number of lines that detection looks at.
-inline constexpr std::size_t kSampleLineCount = 100;
 
 struct TableLayout {
   char delimiter = ',';
   std::size_t column_index = 0;
-  std::size_t start_offset = 0;  // Of the first record. The lines before it are a title.
-  bool has_header = false;       // The first record is the header.
+  std::size_t title_size = 0;  // The number of bytes above the header of a named column.
+  bool has_header = false;     // The first non-empty record after the title is the header.
+  bool is_named = false;       // --column is a name in the header, and not a position.
+  bool is_single_column = false;
 };
 
-// `text` is the start of the source, in complete lines. If it does not determine the layout, the
-// result is empty while `has_more_text` is true, and otherwise the call throws.
-std::optional<TableLayout> detect_table_layout(std::string_view text, bool has_more_text,
-                                               const SourceInfo& source,
-                                               const InputOptions& options,
-                                               const KeyFormat& key_format);
+// The first lines of a source.
+struct TablePrefix {
+  std::string_view text;
+  CsvDialect dialect;  // Its delimiter is ignored.
+  bool has_more_text;
+};
 
-// For a .csv or .tsv source that is read without --column: throws if `text`, a chunk of it, has
-// quotes or several columns, since no whole line would match a key.
-void require_single_column(std::string_view text, bool is_first_chunk, const SourceInfo& source);
+// The result is empty if more text may determine the layout. Throws if none can.
+std::optional<TableLayout> detect_table_layout(const TablePrefix& prefix, const SourceInfo& source,
+                                               const InputOptions& options);
+
+// For a .csv or .tsv source that is read without --column: throws if `chunk` has quotes or several
+// columns, since no whole line would match a key.
+void require_single_column(const TablePrefix& chunk, bool is_first_chunk, const SourceInfo& source,
+                           const InputOptions& options);
 
 }  // namespace cli

@@ -1,17 +1,29 @@
 #include "input/table/table_reader.hpp"
 
+#include <algorithm>
+#include <cassert>
+#include <normalization.hpp>
 #include <utility>
 
 #include "input/line_error.hpp"
+#include "input/numbers.hpp"
+#include "input/text/lines.hpp"
+#include "system/error.hpp"
 
 namespace cli {
+namespace {
 
-TableReader::TableReader(const SourceInfo& source, const InputOptions& options,
-                         const KeyFormat& key_format)
-    : source_(source), options_(options), key_format_(key_format), syntax_(options) {}
+[[noreturn]] void throw_record_error(std::string_view record, std::string_view cause,
+                                     std::string_view remedy) {
+  throw LineError(std::format("{} in {}; {}. To skip a title, use --skip-lines", cause,
+                              quote_excerpt(record), remedy),
+                  record.data());
+}
+
+}  // namespace
 
 void TableReader::parse_chunk(std::string_view text, bool is_last) {
-  first_line_number_ = get_line_number(std::string_view(text_).substr(parsed_size_));
+  assert(text.empty() || text.ends_with(dialect_.terminator));
   text_.erase(0, std::exchange(parsed_size_, 0));
   text_ += text;
   records_.clear();
@@ -21,94 +33,145 @@ void TableReader::parse_chunk(std::string_view text, bool is_last) {
   if (parser_ || detect_layout(is_last)) parse_records(is_last);
 }
 
-std::uint64_t TableReader::get_line_number(std::string_view record) const {
-  return first_line_number_ + syntax_.count_lines({text_.data(), record.data()});
+std::optional<std::string> TableReader::format_schema() const {
+  if (!parser_ || (layout_.has_header && header_.empty())) return std::nullopt;
+  std::string schema;
+  if (!layout_.is_single_column) schema = "--delimiter " + format_delimiter(layout_.delimiter);
+  std::string folded_name;
+  for (const std::string& name : column_names_) {
+    bloomline::normalization::fold_case(name, folded_name);
+    schema += std::format("{}{:?}", schema.empty() ? "" : ", ", folded_name);
+  }
+  return schema;
 }
 
 bool TableReader::detect_layout(bool is_last) {
-  const bool has_more_text =
-      !is_last && text_.size() <= kMaxRecordBytes && syntax_.count_lines(text_) < kSampleLineCount;
-  if (has_more_text && !options_.is_interactive) return false;
+  // Leading empty lines and comments may be of any length, so they are not buffered.
+  dialect_.delimiter = options_.delimiter.value_or(',');
+  for (CsvParser parser(dialect_, options_); parsed_size_ < text_.size();) {
+    const CsvRecord record = parser.parse_record(get_unparsed_text());
+    if (record.status != CsvRecord::Status::complete || !parser.are_fields_empty()) break;
+    parsed_size_ += record.byte_count;
+  }
+  if (parsed_size_ == text_.size()) return false;
+
   const std::optional layout =
-      detect_table_layout(text_, has_more_text, source_, options_, key_format_);
+      detect_table_layout({get_unparsed_text(), dialect_, !is_last}, source_, options_);
   if (!layout) return false;
   layout_ = *layout;
-  parsed_size_ = layout_.start_offset;
-  parser_ = std::make_unique<CsvParser>(
-      CsvDialect{.delimiter = layout_.delimiter,
-                 .ignores_quotes = options_.ignores_quotes,
-                 .skips_spaces = key_format_.ignores_outer_whitespace()});
+  parsed_size_ += layout_.title_size;
+  dialect_.delimiter = layout_.delimiter;
+  parser_ = std::make_unique<CsvParser>(dialect_, options_);
+  // No record has confirmed the default delimiter, so it must not split a later value.
+  if (layout_.is_single_column && !options_.delimiter) max_field_count_ = 1;
   return true;
 }
 
 void TableReader::parse_records(bool is_last) {
   while (parsed_size_ < text_.size()) {
-    const CsvRecord record = parser_->parse_record(std::string_view(text_).substr(parsed_size_));
-    if (record.status == CsvRecord::Status::unterminated && !is_last &&
-        record.text.size() <= kMaxRecordBytes) {
-      return;
+    const CsvRecord record = parser_->parse_record(get_unparsed_text());
+    validate_syntax(record);
+    if (record.status == CsvRecord::Status::unterminated) {
+      if (!is_last) return;
+      throw_record_error(record.text, "a quoted field has no closing quote",
+                         "if quotes are ordinary characters, use --no-quotes");
     }
-    if (const std::string cause = validate_record(record); !cause.empty()) {
-      error_ =
-          std::format("{}: {}", format_location(source_.name, get_line_number(record.text)), cause);
-      return;
-    }
-    parsed_size_ += record.text.size() + 1;
-
-    // Concatenated files repeat the header. In a single column, that line may also be a key.
-    if (parser_->are_fields_blank() || (header_field_count_ > 1 && record.text == header_)) {
-      continue;
-    }
+    parsed_size_ += record.byte_count;
+    if (is_empty_row() || is_repeated_header(record.text)) continue;
     if (layout_.has_header && header_.empty()) {
       header_ = record.text;
-      header_field_count_ = parser_->get_field_count();
-    } else {
-      append_record(record.text);
+      column_names_ = parser_->copy_trimmed_fields();
+      if (layout_.is_named) max_field_count_ = column_names_.size();
+      continue;
     }
+    if (layout_.has_header && max_field_count_ == 0) compare_first_row_with_header();
+    validate_field_count(record.text);
+    append_record(record.text);
   }
 }
 
-// Returns the cause if the record is invalid.
-std::string TableReader::validate_record(const CsvRecord& record) const {
+// In a table of one column, as in a list, a line of whitespace or of delimiters may be a key.
+bool TableReader::is_empty_row() const {
+  const bool is_split = parser_->get_field_count() > 1;
+  if (layout_.is_single_column) return !is_split && parser_->are_fields_empty();
+  return is_split ? parser_->are_fields_empty() : parser_->are_fields_blank();
+}
+
+// Concatenated files repeat the header. With one column, or with a number as the name of the key
+// column, an equal record may be data.
+bool TableReader::is_repeated_header(std::string_view record) const {
+  if (record.size() != header_.size() || !layout_.is_named || layout_.is_single_column) {
+    return false;
+  }
+  const std::string& key_name = column_names_[layout_.column_index];
+  if (!record.contains(key_name) || hash_number(key_name)) return false;
+  if (record == header_) return true;
+  if (std::ranges::is_permutation(parser_->copy_trimmed_fields(), column_names_)) {
+    throw LineError(std::format("{} repeats the header {} in another order; pass the tables as "
+                                "separate files",
+                                quote_excerpt(record), quote_excerpt(header_)),
+                    record.data());
+  }
+  return false;
+}
+
+void TableReader::validate_syntax(const CsvRecord& record) const {
+  constexpr std::string_view kQuoteRemedy = "if quotes are ordinary characters, use --no-quotes";
   if (record.text.size() > kMaxRecordBytes) {
-    return std::format(
-        "the record is longer than the limit of {} bytes; if a quote in it is an ordinary "
-        "character, use --no-quotes",
-        kMaxRecordBytes);
+    throw_record_error(record.text,
+                       std::format("a record exceeds the limit of {} bytes", kMaxRecordBytes),
+                       kQuoteRemedy);
   }
-  if (record.status != CsvRecord::Status::complete) {
-    return std::format("{} in {}; if quotes are ordinary characters, use --no-quotes",
-                       record.status == CsvRecord::Status::malformed
-                           ? "text follows the closing quote of a field"
-                           : "a quoted field has no closing quote",
-                       quote_excerpt(record.text));
+  if (record.status == CsvRecord::Status::bare_cr) {
+    throw_record_error(record.text, "a CR is outside quotes",
+                       "the file has LF, so CR ends no line. Convert the line ends, or use "
+                       "--no-quotes to keep CR in a field");
   }
-  const std::size_t field_count = parser_->get_field_count();
-  if (field_count <= layout_.column_index && !parser_->are_fields_blank()) {
-    return std::format("the key is in column {}, but {} has {} field(s) with --delimiter {:?}",
-                       layout_.column_index + 1, quote_excerpt(record.text), field_count,
-                       layout_.delimiter);
+  if (record.status == CsvRecord::Status::malformed) {
+    throw_record_error(record.text, "text follows the closing quote of a field", kQuoteRemedy);
   }
-  // An unquoted delimiter inside a value shifts the later fields, so the key could be wrong.
-  if (!header_.empty() && field_count > header_field_count_ &&
-      !parser_->are_fields_blank(header_field_count_)) {
-    return std::format("the header has {} field(s), but {} has {} with --delimiter {:?}",
-                       header_field_count_, quote_excerpt(record.text), field_count,
-                       layout_.delimiter);
+  // Files with other delimiters are often written without quoting, and two stray quotes would then
+  // merge all records between them.
+  if (layout_.delimiter != ',' && layout_.delimiter != ';' && !options_.allows_multiline_fields &&
+      (record.status == CsvRecord::Status::unterminated ||
+       record.text.contains(dialect_.terminator))) {
+    throw_record_error(record.text, "a line ends inside quotes",
+                       std::format("{}, and if a field spans lines, use --quotes", kQuoteRemedy));
   }
-  return {};
 }
 
-// A line end inside the key becomes LF, so that the key does not depend on the file's line ends.
-void TableReader::append_record(std::string_view record) {
-  std::string_view field = parser_->get_field(layout_.column_index);
-  const std::size_t key_offset = key_bytes_.size();
-  for (std::size_t cr = 0;
-       !options_.is_binary() && (cr = field.find('\r')) != std::string_view::npos;) {
-    key_bytes_ += field.substr(0, cr);
-    field.remove_prefix(cr + 1);
-    if (!field.starts_with('\n')) key_bytes_ += '\n';
+void TableReader::validate_field_count(std::string_view record) const {
+  const std::size_t field_count = parser_->get_field_count();
+  // An unquoted delimiter inside a value shifts the later fields, so the key could be wrong.
+  const bool has_extra_values =
+      max_field_count_ != 0 && field_count > max_field_count_ &&
+      (max_field_count_ == 1 || !parser_->are_fields_blank(max_field_count_));
+  if (field_count > layout_.column_index && !has_extra_values) return;
+  const std::string expectation =
+      has_extra_values ? std::format("the table has {} column(s)", max_field_count_)
+                       : std::format("the key is in column {}", layout_.column_index + 1);
+  throw_record_error(record, std::format("{}, but there are {} field(s)", expectation, field_count),
+                     std::format("if {} is not the delimiter, use --delimiter",
+                                 format_delimiter(layout_.delimiter)));
+}
+
+// R writes no name for its first column, so the header of a numbered column may be narrower than
+// the rows. A title looks the same, which is why this warns.
+void TableReader::compare_first_row_with_header() {
+  max_field_count_ = std::max(column_names_.size(), parser_->get_field_count());
+  std::size_t name_count = column_names_.size();
+  while (name_count > 0 && column_names_[name_count - 1].empty()) --name_count;
+  if (name_count < parser_->get_field_count() && !parser_->are_fields_blank(name_count)) {
+    print_warning(
+        "{}: the header {} is narrower than the next record; if it is a title, use --skip-lines",
+        source_.name, quote_excerpt(header_));
   }
+}
+
+void TableReader::append_record(std::string_view record) {
+  const std::string_view field = parser_->get_field(layout_.column_index);
+  const std::size_t key_offset = key_bytes_.size();
+  assert(key_offset + field.size() <= key_bytes_.capacity());
   key_bytes_ += field;
   records_.push_back(record);
   keys_.push_back(std::string_view(key_bytes_).substr(key_offset));

@@ -1,5 +1,7 @@
 #include "input/text/chunk_reader.hpp"
 
+#include <cassert>
+
 #include "input/line_error.hpp"
 
 namespace cli {
@@ -23,17 +25,17 @@ std::span<char> prepare_buffer(std::unique_ptr<char[]>& storage, std::size_t off
 }  // namespace
 
 ChunkReader::ChunkReader(const InputOptions& options, BlockingHook before_blocking)
-    : options_(options),
-      syntax_(options),
-      sources_(open_sources(options, std::move(before_blocking))) {}
+    : options_(options), sources_(open_sources(options, std::move(before_blocking))) {}
 
 bool ChunkReader::read_chunk(Chunk& chunk) {
   chunk.text = {};
+  chunk.skipped_line_count = 0;
   chunk.is_first = stream_ == nullptr;
   chunk.is_last = false;
   if (chunk.is_first && !open_next_source()) return false;
   chunk.source = source_;
   read_lines(chunk);
+  skip_lines(chunk);
   if (chunk.is_last) stream_.reset();
   return true;
 }
@@ -48,7 +50,8 @@ bool ChunkReader::open_next_source() {
   const Source& source = **source_iterator_;
   source_ = std::make_shared<SourceInfo>(source.info);
   stream_ = std::make_unique<DecodingStream>(source.stream, options_);
-  follows_cr_ = false;
+  terminator_ = options_.is_nul_separated ? '\0' : '\n';
+  remaining_skip_count_ = options_.skipped_line_count;
   return true;
 }
 
@@ -58,37 +61,47 @@ void ChunkReader::read_lines(Chunk& chunk) {
   partial_line_.copy(buffer.data(), size);
 
   // A line at the limit may be followed by a CR that is not yet known to be part of a CRLF.
-  std::size_t complete_size = 0;
-  while (complete_size == 0 && !chunk.is_last && size <= kMaxRecordBytes + 1) {
+  bool has_terminator = false;
+  while (!has_terminator && !chunk.is_last && size <= kMaxRecordBytes + 1) {
     const std::size_t byte_count = stream_->read_some(buffer.subspan(size, kReadBytes));
     chunk.is_last = byte_count == 0;
-    const std::string_view lines = syntax_.get_complete_lines({buffer.data() + size, byte_count});
-    if (!lines.empty()) complete_size = size + lines.size();
+    has_terminator = std::string_view(buffer.data() + size, byte_count).contains(terminator_);
     size += byte_count;
   }
+  const std::string_view text(buffer.data(), size);
+  if (!options_.is_nul_separated) detect_cr_terminator(text, chunk.is_first);
 
-  const std::string_view first_line = syntax_.get_first_line({buffer.data(), size});
-  if (syntax_.strips_trailing_cr() && chunk.is_first && complete_size == 0 &&
-      first_line.contains('\r')) {
-    throw LineError("--encoding bytes expects LF or CRLF, but the lines end in CR alone");
-  }
-  if (first_line.size() > kMaxRecordBytes) {
+  const std::string_view first_line = strip_line(text.substr(0, text.find(terminator_)), options_);
+  if (first_line.size() > kMaxRecordBytes || (!chunk.is_last && !text.contains(terminator_))) {
     throw LineError(std::format(
         "the line is longer than the limit of {} bytes{}", kMaxRecordBytes,
         first_line.contains('\0') ? "; it has NUL bytes, so use -z if those separate keys" : ""));
   }
-  if (chunk.is_last && size != 0) {
-    buffer[size++] = syntax_.get_terminator();
-    complete_size = size;
-  }
-  partial_line_.assign(buffer.data() + complete_size, size - complete_size);
+  if (chunk.is_last && !text.empty() && !text.ends_with(terminator_)) buffer[size++] = terminator_;
+  chunk.terminator = terminator_;
+  chunk.text = get_complete_lines({buffer.data(), size}, terminator_);
+  partial_line_.assign(chunk.text.end(), size - chunk.text.size());
+  assert(!chunk.is_last || partial_line_.empty());
+  std::ranges::fill(buffer.subspan(chunk.text.size(), kPaddingBytes), 0);
+}
 
-  std::ranges::fill(buffer.subspan(complete_size, kPaddingBytes), 0);
-  chunk.text = buffer.first(complete_size);
-  if (chunk.text.empty()) return;
-  const bool completes_crlf = follows_cr_ && chunk.text.front() == '\n';
-  follows_cr_ = chunk.text.back() == '\r';
-  if (completes_crlf) chunk.text = chunk.text.subspan(1);
+// A first chunk without LF is the whole source, or is longer than a line may be.
+void ChunkReader::detect_cr_terminator(std::string_view text, bool is_first_chunk) {
+  if (is_first_chunk && !text.contains('\n') && text.contains('\r')) {
+    if (options_.is_binary()) {
+      throw LineError("--encoding bytes expects LF or CRLF, but the lines end in CR alone");
+    }
+    terminator_ = '\r';
+  } else if (terminator_ == '\r' && text.contains('\n')) {
+    throw LineError("the lines so far end in CR alone, but an LF follows; convert the line ends");
+  }
+}
+
+void ChunkReader::skip_lines(Chunk& chunk) {
+  for (; remaining_skip_count_ != 0 && !chunk.text.empty(); --remaining_skip_count_) {
+    chunk.text.remove_prefix(chunk.text.find(terminator_) + 1);
+    ++chunk.skipped_line_count;
+  }
 }
 
 }  // namespace cli

@@ -12,7 +12,9 @@ namespace cli {
 // Complete lines of one source, decoded but not yet validated. A chunk is reused for many reads.
 struct Chunk {
   std::unique_ptr<char[]> buffer;  // Holds `text`, and at least kPaddingBytes more.
-  std::span<char> text;            // Empty, or ends in a terminator.
+  std::string_view text;           // Empty, or ends in `terminator`.
+  char terminator = '\n';
+  std::uint64_t skipped_line_count = 0;  // The lines before `text` that --skip-lines removed.
   std::shared_ptr<const SourceInfo> source;
   bool is_first = false;  // Of its source.
   bool is_last = false;
@@ -31,15 +33,17 @@ class ChunkReader {
  private:
   bool open_next_source();
   void read_lines(Chunk& chunk);
+  void detect_cr_terminator(std::string_view text, bool is_first_chunk);
+  void skip_lines(Chunk& chunk);
 
   const InputOptions& options_;
-  LineSyntax syntax_;
   std::generator<const Source&> sources_;
   std::optional<std::ranges::iterator_t<std::generator<const Source&>>> source_iterator_;
   std::shared_ptr<const SourceInfo> source_;
   std::unique_ptr<DecodingStream> stream_;  // Null between two sources.
   std::string partial_line_;
-  bool follows_cr_ = false;  // The previous chunk ended in CR, so a leading LF completes a CRLF.
+  char terminator_ = '\n';
+  std::uint64_t remaining_skip_count_ = 0;
 };
 
 }  // namespace cli

@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "input/line_error.hpp"
-#include "input/text/unicode.hpp"
+#include "input/text/lines.hpp"
 #include "system/error.hpp"
 
 namespace cli {

@@ -1,7 +1,10 @@
-// Line terminators: finding them, counting them, and splitting text at them.
+// Splits text into lines, and removes the bytes of a line that are not content.
+//
+// A source has one terminator byte: LF, NUL with -z, or CR if the source has no LF.
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -16,43 +19,26 @@ inline constexpr std::size_t kMaxRecordBytes = std::size_t{1} << 20;
 // split_lines() reads up to this many bytes past the end of its text.
 inline constexpr std::size_t kPaddingBytes = 64;
 
-// Text lines end in LF, CR or any run of the two. With --encoding bytes, a CR is part of the line
-// unless it precedes LF. With -z, only NUL ends a line.
-class LineSyntax {
- public:
-  explicit LineSyntax(const InputOptions& options)
-      : terminator_(options.is_nul_separated ? '\0' : '\n'),
-        alternate_terminator_(options.is_nul_separated || options.is_binary() ? terminator_ : '\r'),
-        strips_trailing_cr_(options.is_binary() && !options.is_nul_separated) {}
+inline constexpr std::string_view kUtf8Bom = "\xef\xbb\xbf";
 
-  [[nodiscard]] char get_terminator() const { return terminator_; }
-  [[nodiscard]] bool strips_trailing_cr() const { return strips_trailing_cr_; }
-  [[nodiscard]] bool is_terminator(char byte) const {
-    return byte == terminator_ || byte == alternate_terminator_;
-  }
+// The separators of --delimiter whitespace, and the bytes that may precede a comment.
+inline constexpr std::string_view kBlanks = " \t";
 
-  // The text before the first terminator, without a CR that belongs to it.
-  [[nodiscard]] std::string_view get_first_line(std::string_view text) const;
+// The text up to and including the last terminator.
+inline std::string_view get_complete_lines(std::string_view text, char terminator) {
+  return text.substr(0, text.rfind(terminator) + 1);
+}
 
-  // The text up to and including the last terminator.
-  [[nodiscard]] std::string_view get_complete_lines(std::string_view text) const;
+// Returns all lines of `text` without their terminators. `text` is empty or ends in `terminator`.
+// The views are stored in `storage`, which only grows.
+std::span<std::string_view> split_lines(std::string_view text, char terminator,
+                                        std::vector<std::string_view>& storage);
 
-  // The number of terminators. CRLF counts once.
-  [[nodiscard]] std::uint64_t count_lines(std::string_view text) const;
+// Removes leading BOMs, which concatenated files have, and the CR of a CRLF.
+std::string_view strip_line(std::string_view line, const InputOptions& options);
 
-  // Returns the non-empty lines of `text`, which ends in a terminator. They are stored in
-  // `storage`, which only grows.
-  std::span<std::string_view> split_lines(std::string_view text,
-                                          std::vector<std::string_view>& storage) const;
-
-  // Removes the BOMs that concatenated files leave, in place, and returns the new size. A BOM
-  // inside a line follows a file that had no final terminator, so it becomes one if `splits_line`.
-  [[nodiscard]] std::size_t remove_boms(std::span<char> text, bool splits_line) const;
-
- private:
-  char terminator_;
-  char alternate_terminator_;
-  bool strips_trailing_cr_;
-};
+// Removes a comment and the blanks before it. A comment starts with `marker`, at the start of the
+// line or after a blank. The result is empty if the line has only a comment.
+std::optional<std::string_view> remove_comment(std::string_view line, std::optional<char> marker);
 
 }  // namespace cli
