@@ -38,7 +38,9 @@ struct ParquetColumnType {
   std::int32_t type_length = 0;  ///< The length of a FIXED_LEN_BYTE_ARRAY.
   ParquetLogicalType logical_type = ParquetLogicalType::none;  ///< What the stored form means.
   std::int32_t scale = 0;                                      ///< The scale of a DECIMAL.
-  TimeUnit unit = TimeUnit::microseconds;                      ///< The unit of a TIME or TIMESTAMP.
+
+  /// The unit of a TIME or TIMESTAMP, which must set it: the default is not a Parquet unit.
+  TimeUnit unit = TimeUnit::days;
 
   /// Compares all fields.
   friend bool operator==(const ParquetColumnType&, const ParquetColumnType&) = default;

@@ -37,6 +37,9 @@ const char* find_violated_rule(const ParquetColumnType& type) {
   const bool has_parquet_unit =
       type.unit >= TimeUnit::milliseconds && type.unit <= TimeUnit::nanoseconds;
   if (is_fixed && type.type_length <= 0) return "type_length must be positive";
+  if (has_unit(type) && type.unit == ParquetColumnType{}.unit) {
+    return "unit is not set: expected milliseconds, microseconds or nanoseconds";
+  }
   switch (type.logical_type) {
     case Logical::none:
     case Logical::other:

@@ -291,7 +291,8 @@ TEST_CASE("invalid Parquet types and keys of another category are refused") {
   CHECK_ERROR(ParquetColumnProbe(kFloat16, make_key("ab"sv)), invalid_argument, "takes numbers");
   CHECK_ERROR(make_probe(make_timestamp_type(TimeUnit::seconds)), invalid_argument,
               "INT64 TIMESTAMP(seconds)");
-  CHECK_ERROR(make_probe({Physical::int32, 0, Logical::time}), invalid_argument, "TIME(micro");
+  CHECK_ERROR(make_probe({Physical::int32, 0, Logical::time, 0, TimeUnit::microseconds}),
+              invalid_argument, "TIME(microseconds)");
   CHECK_ERROR(make_probe({Physical::int64, 0, Logical::date}), invalid_argument, "expected INT32");
   CHECK_ERROR(make_probe(make_decimal_type(Physical::int32, -1)), invalid_argument, "scale -1");
   CHECK_ERROR(make_probe(make_decimal_type(Physical::float32, 1)), invalid_argument, "FLOAT DEC");
@@ -299,6 +300,19 @@ TEST_CASE("invalid Parquet types and keys of another category are refused") {
               invalid_argument, "type_length");
   CHECK_ERROR(ParquetColumnFilterView::over_blocks({static_cast<Physical>(8)}, Bytes()),
               invalid_argument, "physical_type 8");
+}
+
+TEST_CASE("a Parquet TIME or TIMESTAMP without a unit throws invalid_argument") {
+  const auto stored = ParquetColumnFilter::with_bytes(kInt64, 32).serialize();
+  for (const Logical logical : {Logical::time, Logical::timestamp}) {
+    const ParquetColumnType type = {.physical_type = Physical::int64, .logical_type = logical};
+    CHECK_ERROR(ParquetColumnProbe(type, make_time(1, TimeUnit::seconds)), invalid_argument,
+                "unit is not set");
+    CHECK_ERROR(ParquetColumnFilter::with_bytes(type, 32), invalid_argument, "unit is not set");
+    CHECK_ERROR(ParquetColumnFilterView::open(type, stored), invalid_argument, "unit is not set");
+  }
+  // An INT96 timestamp has no unit.
+  CHECK(is_always_maybe({Physical::int96, 0, Logical::timestamp}, make_time(1, TimeUnit::days)));
 }
 
 TEST_CASE("Parquet filters and probes of different types do not combine") {
