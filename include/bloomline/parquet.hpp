@@ -1,10 +1,9 @@
-// The split-block filter of the Parquet specification, for a physical type that is known at compile
-// time. It also includes parquet_column.hpp, whose classes convert keys by logical type.
+// The classes of parquet_column.hpp for a physical type that is known at compile time, with calls
+// for one key.
 //
-// Keys are physical values. A batch of other numbers is converted by value: a value that T cannot
-// hold misses, and adding one throws. A batch of decimals or times throws, because their stored
-// form depends on the logical type. Parquet hashes floats by their bits, so a check of a zero tries
-// both zeros, and a NaN is always "maybe".
+// The logical type is `unspecified`, so keys are physical values. One key and a batch are converted
+// by the same rule. A batch of decimals or times throws, because their stored form depends on the
+// logical type.
 #pragma once
 
 #include "bloomline/parquet_column.hpp"  // IWYU pragma: export
@@ -18,10 +17,11 @@ concept ParquetType = detail::OneOf<T, std::int32_t, std::int64_t, float, double
 /// A key type whose every value fits a column of physical type T. Narrow and unsigned integers map
 /// as the specification says.
 template <class K, class T>
-concept ParquetKey = detail::parquet::AlwaysFits<K, T>;
+concept ParquetKey = (IntegerKey<T> && IntegerKey<K> && sizeof(K) <= sizeof(T)) ||
+                     (FloatKey<T> && FloatKey<K> && sizeof(K) <= sizeof(T)) ||
+                     (TextKey<T> && (TextKey<K> || detail::RangeOf<K, std::byte, unsigned char>));
 
-/// A single key that can be added. For FLOAT and DOUBLE, any number is converted as an assignment
-/// to the column would convert it.
+/// A single key that can be added. FLOAT and DOUBLE take any number, and round it to nearest.
 template <class K, class T>
 concept ParquetAddKey = ParquetKey<K, T> || (FloatKey<T> && std::is_arithmetic_v<K>);
 
@@ -29,258 +29,127 @@ concept ParquetAddKey = ParquetKey<K, T> || (FloatKey<T> && std::is_arithmetic_v
 template <class K, class T>
 concept ParquetCheckKey = ParquetAddKey<K, T> || (IntegerKey<T> && IntegerKey<K>);
 
-/// The keys of a predicate, hashed once for all row groups. It keeps no reference to the keys. Any
-/// number of threads may use it at once.
+/// A `ParquetColumnProbe` for physical values of type T.
 template <ParquetType T>
-class ParquetProbe {
+class ParquetProbe : public ParquetColumnProbe {
  public:
   /// Hashes `keys`. Throws if they are of another category than T.
   explicit ParquetProbe(const Column& keys)
-      : data_(detail::parquet::hash_column(detail::parquet::get_column_type<T>(), keys.data())) {}
-
- private:
-  friend struct detail::Access;
-  detail::ParquetHashes data_;
+      : ParquetColumnProbe(detail::parquet::get_column_type<T>(), keys) {}
 };
 
 template <ParquetType T>
 class ParquetFilter;
 
-/// Probes a filter in a Parquet file's bytes, in place and at any alignment. The bytes must outlive
-/// the view. Any number of threads may use a view at once.
+/// A `ParquetColumnFilterView` of physical values of type T.
 template <ParquetType T>
-class ParquetFilterView
-    : private detail::FilterReaderBase<detail::ParquetData<detail::FilterData, T>> {
-  using Base = detail::FilterReaderBase<detail::ParquetData<detail::FilterData, T>>;
-  static constexpr ParquetColumnType kType = detail::parquet::get_column_type<T>();
-
+class ParquetFilterView : public ParquetColumnFilterView {
  public:
   /// Views `filter`, until it is next resized, assigned, moved or destroyed.
   ParquetFilterView(const ParquetFilter<T>& filter BLOOMLINE_LIFETIME_BOUND) noexcept
-      : ParquetFilterView(detail::Access::get_data(filter).filter) {}
+      : ParquetColumnFilterView(filter) {}
 
-  /// Views the filter at the start of `bytes`, which may continue past it. `stored_size` is the
-  /// footer's `bloom_filter_length`, if it has one. The errors are those of
-  /// `ParquetColumnFilterView::open`. A temporary container does not compile.
+  /// Does what `ParquetColumnFilterView::open` does. A temporary container does not compile.
   [[nodiscard]] static ParquetFilterView open(
       Bytes bytes, std::optional<std::size_t> stored_size = std::nullopt) {
-    return ParquetFilterView(detail::parquet::open_stored(kType, bytes, stored_size));
+    return ParquetFilterView(
+        ParquetColumnFilterView::open(detail::parquet::get_column_type<T>(), bytes, stored_size));
   }
   static ParquetFilterView open(detail::OwningTemporary auto&&,
                                 std::optional<std::size_t> = std::nullopt) = delete;
 
-  /// Returns false only if `key` was never added. An integer that T cannot hold misses.
+  /// Returns false only if `key` was never added. An integer outside the range of T misses.
   template <ParquetCheckKey<T> K>
   [[nodiscard]] bool check(const K& key) const noexcept {
-    return detail::parquet::check_key<T>(this->data_.filter, key);
+    return detail::parquet::check_key<T>(get_filter(), key);
   }
   bool check(detail::MutableCharArray auto&&) const = delete;
 
-  /// Returns whether any key of `probe` may be present. False means that the row group can be
-  /// skipped. It stops at the first hit.
+  /// Returns whether any key of `probe` may be present. It stops at the first hit.
   [[nodiscard]] bool check_any(const ParquetProbe<T>& probe) const noexcept {
-    return detail::parquet::check_any(this->data_.filter, detail::Access::get_data(probe));
-  }
-
-  /// Sets bit i of `bitmap` if key i of `keys` may be present, and returns the number of hits.
-  using Base::check_batch;
-
-  /// Writes 1 to `results[i]` if key i of `keys` may be present, else 0, and returns the hit count.
-  using Base::check_batch_bools;
-
-  /// Writes the indices of the rows of `keys` that may be present to `rows`, and returns how many.
-  using Base::select;
-
-  /// Estimates the number of distinct keys, from all the blocks.
-  using Base::estimate_count;
-
-  /// Returns the probability that an absent key checks present, from all the blocks.
-  using Base::estimate_fpr;
-
-  /// Returns the key count and FPR that the filter was sized for, if they are known.
-  using Base::get_sizing_target;
-
-  /// Returns whether the FPR is above twice that of the sizing target, from a sample of the blocks.
-  using Base::is_over_capacity;
-
-  /// Returns the blocks, without a header.
-  using Base::blocks;
-
-  /// Returns the size of the blocks.
-  using Base::size_bytes;
-
-  /// Returns the number of probes per key.
-  using Base::k;
-
-  /// Returns the length of the stored form, in constant time.
-  using Base::serialized_size;
-
-  /// Writes the stored form to a new vector, a buffer or a stream.
-  using Base::serialize;
-
-  /// Passes the stored form to `write` in pieces, without a copy.
-  using Base::serialize_to;
-
-  /// Compares the blocks.
-  friend bool operator==(const ParquetFilterView& left, const ParquetFilterView& right) noexcept {
-    return detail::is_equal(left.data_.filter, right.data_.filter);
+    return detail::parquet::check_any(get_filter(), detail::Access::get_data(probe));
   }
 
  private:
-  friend struct detail::Access;
-  explicit ParquetFilterView(const detail::FilterData& filter) noexcept : Base({filter, kType}) {}
+  explicit ParquetFilterView(const ParquetColumnFilterView& view) noexcept
+      : ParquetColumnFilterView(view) {}
+
+  [[nodiscard]] const detail::FilterData& get_filter() const noexcept {
+    return detail::Access::get_data<ParquetColumnFilterView>(*this).filter;
+  }
 };
 
-/// Builds and probes the filter of a Parquet column, with the bytes that other writers produce. Its
-/// stored form is Parquet's header and bitset, which has no sizing target.
-///
-/// It is a value, and one that was moved from passes every key. Any number of threads may make
-/// const calls at once, and a non-const call needs exclusive access.
+/// A `ParquetColumnFilter` of physical values of type T. Its factories are those of that class,
+/// without the `type` parameter.
 template <ParquetType T>
-class ParquetFilter
-    : private detail::FilterWriterBase<detail::ParquetData<detail::FilterStorage, T>> {
-  using Data = detail::ParquetData<detail::FilterStorage, T>;
-  using Base = detail::FilterWriterBase<Data>;
+class ParquetFilter : public ParquetColumnFilter {
   static constexpr ParquetColumnType kType = detail::parquet::get_column_type<T>();
 
  public:
   /// The class that probes this filter's bytes in place.
   using View = ParquetFilterView<T>;
 
-  /// Makes an empty filter whose mean FPR is at most `fpr` with `key_count` distinct keys. Throws
-  /// unless `fpr` is in (0, 1) and reachable within the size limit of `ParquetOptions`.
+  /// Makes an empty filter whose mean FPR is at most `fpr` with `key_count` distinct keys.
   [[nodiscard]] static ParquetFilter for_fpr(std::uint64_t key_count, double fpr,
                                              const ParquetOptions& options = {}) {
-    return ParquetFilter(detail::make_parquet_filter<T>(
-        kType, shape_for_fpr(key_count, fpr, options), {key_count, fpr}, options));
+    return ParquetFilter(ParquetColumnFilter::for_fpr(kType, key_count, fpr, options));
   }
 
   /// Makes an empty filter of at least `key_count * bits_per_key` bits.
   [[nodiscard]] static ParquetFilter for_bits_per_key(std::uint64_t key_count, double bits_per_key,
                                                       const ParquetOptions& options = {}) {
     return ParquetFilter(
-        detail::make_parquet_filter_for_bits<T>(kType, key_count, bits_per_key, options));
+        ParquetColumnFilter::for_bits_per_key(kType, key_count, bits_per_key, options));
   }
 
   /// Makes an empty filter whose bitset has `size_bytes`, rounded up as `ParquetOptions` says.
   [[nodiscard]] static ParquetFilter with_bytes(std::uint64_t size_bytes,
                                                 const ParquetOptions& options = {}) {
-    return ParquetFilter(detail::make_parquet_filter<T>(
-        kType, detail::parquet::choose_shape_for_bytes(size_bytes, options.any_size), {}, options));
+    return ParquetFilter(ParquetColumnFilter::with_bytes(kType, size_bytes, options));
   }
 
-  /// Returns the shape that `for_fpr` would choose. It allocates nothing.
-  [[nodiscard]] static Shape shape_for_fpr(std::uint64_t key_count, double fpr,
-                                           const ParquetOptions& options = {}) {
-    return detail::parquet::choose_shape_for_fpr(key_count, fpr, options.any_size);
-  }
-
-  /// Returns the FPR of `shape` with `key_count` distinct keys, as a mean over all such key sets.
-  [[nodiscard]] static double model_fpr(Shape shape, std::uint64_t key_count) {
-    return detail::compute_model_fpr(Kind::parquet, shape, key_count);
-  }
-
-  /// Copies the stored filter at the start of `bytes` into `memory` (see `Options::memory`). Throws
-  /// as `View::open` does, before anything is allocated.
+  /// Copies the stored filter at the start of `bytes` into `memory` (see `Options::memory`).
   [[nodiscard]] static ParquetFilter deserialize(Bytes bytes,
                                                  std::pmr::memory_resource* memory = nullptr) {
-    return ParquetFilter(View::open(bytes), memory);
+    return ParquetFilter(ParquetColumnFilter::deserialize(kType, bytes, memory));
   }
 
   /// Copies the filter that `view` shows into `memory` (see `Options::memory`).
   explicit ParquetFilter(const View& view, std::pmr::memory_resource* memory = nullptr)
-      : Base({{detail::Access::get_data(view).filter, memory}, kType}) {}
+      : ParquetColumnFilter(view, memory) {}
 
   /// Adds `key`.
   template <ParquetAddKey<T> K>
   void add(const K& key) noexcept {
-    detail::parquet::add_value(this->data_.filter, detail::parquet::to_physical_value<T>(key));
+    detail::parquet::add_value(get_filter(), detail::parquet::to_physical_value<T>(key));
   }
   void add(detail::MutableCharArray auto&&) = delete;
 
-  /// Adds the rows of `keys` that are not null. Throws, before it changes anything, if T cannot
-  /// hold one of them.
-  using Base::add_batch;
-
-  /// Removes every key, and keeps the size.
-  using Base::clear;
-
-  /// Adds the keys of `other`, at the larger size. Throws `incompatible` if the sizes do not
-  /// divide.
-  void merge(const View& other) {
-    detail::merge_filters(this->data_.filter, detail::Access::get_data(other).filter);
-  }
-
-  /// Keeps the keys that `other` holds too, at the smaller size. Throws `incompatible` if the sizes
-  /// do not divide.
-  void intersect(const View& other) {
-    detail::parquet::intersect_filters(this->data_.filter, kType,
-                                       detail::Access::get_data(other).filter);
-  }
-
-  /// Shrinks the filter as far as keeps `estimate_fpr()` at most `fpr`.
-  void fold_to_fpr(double fpr) { detail::fold_filter(this->data_.filter, fpr); }
-
-  /// Returns false only if `key` was never added. An integer that T cannot hold misses.
+  /// Returns false only if `key` was never added. An integer outside the range of T misses.
   template <ParquetCheckKey<T> K>
   [[nodiscard]] bool check(const K& key) const noexcept {
-    return detail::parquet::check_key<T>(this->data_.filter, key);
+    return detail::parquet::check_key<T>(get_filter(), key);
   }
   bool check(detail::MutableCharArray auto&&) const = delete;
 
-  /// Returns whether any key of `probe` may be present. False means that the row group can be
-  /// skipped. It stops at the first hit.
+  /// Returns whether any key of `probe` may be present. It stops at the first hit.
   [[nodiscard]] bool check_any(const ParquetProbe<T>& probe) const noexcept {
-    return detail::parquet::check_any(this->data_.filter, detail::Access::get_data(probe));
+    return detail::parquet::check_any(get_filter(), detail::Access::get_data(probe));
   }
 
-  /// Sets bit i of `bitmap` if key i of `keys` may be present, and returns the number of hits.
-  using Base::check_batch;
+  /// Does what `ParquetColumnFilter::merge` does. Another T does not compile.
+  void merge(const View& other) { ParquetColumnFilter::merge(other); }
 
-  /// Writes 1 to `results[i]` if key i of `keys` may be present, else 0, and returns the hit count.
-  using Base::check_batch_bools;
-
-  /// Writes the indices of the rows of `keys` that may be present to `rows`, and returns how many.
-  using Base::select;
-
-  /// Estimates the number of distinct keys, from all the blocks.
-  using Base::estimate_count;
-
-  /// Returns the probability that an absent key checks present, from all the blocks.
-  using Base::estimate_fpr;
-
-  /// Returns the key count and FPR that the filter was sized for, if they are known.
-  using Base::get_sizing_target;
-
-  /// Returns whether the FPR is above twice that of the sizing target, from a sample of the blocks.
-  using Base::is_over_capacity;
-
-  /// Returns the blocks, without a header.
-  using Base::blocks;
-
-  /// Returns the size of the blocks.
-  using Base::size_bytes;
-
-  /// Returns the number of probes per key.
-  using Base::k;
-
-  /// Returns the length of the stored form, in constant time.
-  using Base::serialized_size;
-
-  /// Writes the stored form to a new vector, a buffer or a stream.
-  using Base::serialize;
-
-  /// Passes the stored form to `write` in pieces, without a copy.
-  using Base::serialize_to;
-
-  /// Compares the blocks.
-  friend bool operator==(const ParquetFilter& left, const ParquetFilter& right) noexcept {
-    return detail::is_equal(left.data_.filter, right.data_.filter);
-  }
+  /// Does what `ParquetColumnFilter::intersect` does. Another T does not compile.
+  void intersect(const View& other) { ParquetColumnFilter::intersect(other); }
 
  private:
-  friend struct detail::Access;
-  explicit ParquetFilter(Data data) noexcept : Base(std::move(data)) {}
+  explicit ParquetFilter(ParquetColumnFilter&& filter) noexcept
+      : ParquetColumnFilter(std::move(filter)) {}
+
+  [[nodiscard]] const detail::FilterData& get_filter() const noexcept {
+    return detail::Access::get_data<ParquetColumnFilter>(*this).filter;
+  }
 };
 
 }  // namespace bloomline

@@ -2,9 +2,10 @@
 // time.
 //
 // Keys are given as the reader holds them, in any Column, and are converted by value to the form
-// that the column stores. A value that the column cannot hold misses. A key of another category,
-// such as a string or a plain integer for a timestamp column, throws `invalid_argument`. Parquet
-// hashes floats by their bits, so a check of a zero tries both zeros, and a NaN is always "maybe".
+// that the column stores. A float column rounds a number to nearest. In any other column, a value
+// that is not representable misses. A key of another category, such as a string or a plain integer
+// for a timestamp column, throws `invalid_argument`. Parquet hashes floats by their bits, so a
+// check of a zero tries both zeros, and a NaN always checks present.
 #pragma once
 
 #include "bloomline/detail/parquet_calls.hpp"
@@ -21,7 +22,7 @@ class ParquetColumnProbe {
       : data_(detail::parquet::hash_column(type, keys.data())) {}
 
   /// Returns whether every filter matches, so that none needs to be read. That holds for a NaN, a
-  /// null under `Nulls::pass`, and a type whose filters cannot be trusted.
+  /// null under `Nulls::pass`, and an unsupported type.
   [[nodiscard]] bool always_matches() const noexcept { return data_.always_matches; }
 
  private:
@@ -34,8 +35,8 @@ class ParquetColumnFilter;
 /// Probes a filter in a Parquet file's bytes, in place and at any alignment. The bytes must outlive
 /// the view. Any number of threads may use a view at once.
 class ParquetColumnFilterView
-    : private detail::FilterReaderBase<detail::ParquetData<detail::FilterData, void>> {
-  using Base = detail::FilterReaderBase<detail::ParquetData<detail::FilterData, void>>;
+    : private detail::FilterReaderBase<detail::ParquetData<detail::FilterData>> {
+  using Base = detail::FilterReaderBase<detail::ParquetData<detail::FilterData>>;
 
  public:
   /// Views `filter`, until it is next resized, assigned, moved or destroyed.
@@ -43,9 +44,9 @@ class ParquetColumnFilterView
 
   /// Views the filter of a column of `type`. `bytes` start at the footer's `bloom_filter_offset`,
   /// and may continue past the filter. Pass the footer's `bloom_filter_length` as `stored_size` if
-  /// it has one: only that detects a damaged size field. Throws `corrupt` if the filter is
-  /// incomplete, its header is damaged or its length differs, and `unsupported` for an unknown
-  /// algorithm, hash or compression. The bitset has no checksum, so damage there is not detected.
+  /// it has one: only that detects a corrupt size field. Throws `corrupt` if the filter is
+  /// incomplete, its header is corrupt or its length differs, and `unsupported` for an unknown
+  /// algorithm, hash or compression. The bitset has no checksum, so it is not verified.
   [[nodiscard]] static ParquetColumnFilterView open(
       const ParquetColumnType& type, Bytes bytes,
       std::optional<std::size_t> stored_size = std::nullopt) {
@@ -130,14 +131,14 @@ class ParquetColumnFilterView
       : Base({filter, type}) {}
 };
 
-/// Builds the filter of a Parquet column, with the bytes that other writers produce. Its stored
-/// form is Parquet's header and bitset, which has no sizing target. To check keys, convert it to
-/// its view. It is a value, and one that was moved from passes every key. A non-const call needs
-/// exclusive access.
+/// Builds and probes the filter of a Parquet column, with the bytes that other writers produce. Its
+/// stored form is Parquet's header and bitset, which has no sizing target.
+///
+/// It is a value, and one that was moved from passes every key. Any number of threads may make
+/// const calls at once, and a non-const call needs exclusive access.
 class ParquetColumnFilter
-    : private detail::FilterWriterBase<detail::ParquetData<detail::FilterStorage, void>> {
-  using Data = detail::ParquetData<detail::FilterStorage, void>;
-  using Base = detail::FilterWriterBase<Data>;
+    : private detail::FilterWriterBase<detail::ParquetData<detail::FilterStorage>> {
+  using Base = detail::FilterWriterBase<detail::ParquetData<detail::FilterStorage>>;
 
  public:
   /// The class that probes this filter's bytes in place.
@@ -148,9 +149,7 @@ class ParquetColumnFilter
   [[nodiscard]] static ParquetColumnFilter for_fpr(const ParquetColumnType& type,
                                                    std::uint64_t key_count, double fpr,
                                                    const ParquetOptions& options = {}) {
-    return ParquetColumnFilter(detail::make_parquet_filter<void>(
-        type, detail::parquet::choose_shape_for_fpr(key_count, fpr, options.any_size),
-        {key_count, fpr}, options));
+    return {detail::parquet::make_for_fpr(type, key_count, fpr, options), type};
   }
 
   /// Makes an empty filter of at least `key_count * bits_per_key` bits.
@@ -158,24 +157,40 @@ class ParquetColumnFilter
                                                             std::uint64_t key_count,
                                                             double bits_per_key,
                                                             const ParquetOptions& options = {}) {
-    return ParquetColumnFilter(
-        detail::make_parquet_filter_for_bits<void>(type, key_count, bits_per_key, options));
+    return {detail::parquet::make_for_bits(type, key_count, bits_per_key, options), type};
   }
 
   /// Makes an empty filter whose bitset has `size_bytes`, rounded up as `ParquetOptions` says.
   [[nodiscard]] static ParquetColumnFilter with_bytes(const ParquetColumnType& type,
                                                       std::uint64_t size_bytes,
                                                       const ParquetOptions& options = {}) {
-    return ParquetColumnFilter(detail::make_parquet_filter<void>(
-        type, detail::parquet::choose_shape_for_bytes(size_bytes, options.any_size), {}, options));
+    return {detail::parquet::make_with_bytes(type, size_bytes, options), type};
+  }
+
+  /// Returns the shape that `for_fpr` would choose for any type. It allocates nothing.
+  [[nodiscard]] static Shape shape_for_fpr(std::uint64_t key_count, double fpr,
+                                           const ParquetOptions& options = {}) {
+    return detail::parquet::choose_shape_for_fpr(key_count, fpr, options.any_size);
+  }
+
+  /// Returns the FPR of `shape` with `key_count` distinct keys, as a mean over all such key sets.
+  [[nodiscard]] static double model_fpr(Shape shape, std::uint64_t key_count) {
+    return detail::compute_model_fpr(Kind::parquet, shape, key_count);
+  }
+
+  /// Copies the stored filter at the start of `bytes` into `memory` (see `Options::memory`). Throws
+  /// as `View::open` does, before anything is allocated.
+  [[nodiscard]] static ParquetColumnFilter deserialize(
+      const ParquetColumnType& type, Bytes bytes, std::pmr::memory_resource* memory = nullptr) {
+    return ParquetColumnFilter(View::open(type, bytes), memory);
   }
 
   /// Copies the filter that `view` shows into `memory` (see `Options::memory`).
   explicit ParquetColumnFilter(const View& view, std::pmr::memory_resource* memory = nullptr)
       : Base({{detail::Access::get_data(view).filter, memory}, view.get_column_type()}) {}
 
-  /// Adds the rows of `keys` that are not null. Throws, before it changes anything, if the column
-  /// cannot hold one of them, or if its stored form is not unique.
+  /// Adds the rows of `keys` that are not null. Throws, before it changes anything, if one of them
+  /// is not representable in the column, or has no unique stored form.
   using Base::add_batch;
 
   /// Removes every key, and keeps the size.
@@ -189,7 +204,7 @@ class ParquetColumnFilter
   }
 
   /// Keeps the keys that `other` holds too, at the smaller size. Throws `incompatible` for the
-  /// filters that `merge` refuses.
+  /// filters that `merge` rejects.
   void intersect(const View& other) {
     detail::parquet::require_same_type("intersect", data_.column_type, other.get_column_type());
     detail::parquet::intersect_filters(data_.filter, data_.column_type,
@@ -199,8 +214,45 @@ class ParquetColumnFilter
   /// Shrinks the filter as far as keeps its estimated FPR at most `fpr`.
   void fold_to_fpr(double fpr) { detail::fold_filter(data_.filter, fpr); }
 
-  /// Returns the size of the bitset.
+  /// Returns whether any key of `probe` may be present, as `View::check_any` does.
+  [[nodiscard]] bool check_any(const ParquetColumnProbe& probe) const {
+    return View(*this).check_any(probe);
+  }
+
+  /// Returns the type of the column.
+  [[nodiscard]] const ParquetColumnType& get_column_type() const noexcept {
+    return data_.column_type;
+  }
+
+  /// Sets bit i of `bitmap` if key i of `keys` may be present, and returns the number of hits.
+  using Base::check_batch;
+
+  /// Writes 1 to `results[i]` if key i of `keys` may be present, else 0, and returns the hit count.
+  using Base::check_batch_bools;
+
+  /// Writes the indices of the rows of `keys` that may be present to `rows`, and returns how many.
+  using Base::select;
+
+  /// Estimates the number of distinct keys, from all the blocks.
+  using Base::estimate_count;
+
+  /// Returns the probability that an absent key checks present, from all the blocks.
+  using Base::estimate_fpr;
+
+  /// Returns the key count and FPR that the filter was sized for, if they are known.
+  using Base::get_sizing_target;
+
+  /// Returns whether the FPR is above twice that of the sizing target, from a sample of the blocks.
+  using Base::is_over_capacity;
+
+  /// Returns the blocks, without a header.
+  using Base::blocks;
+
+  /// Returns the size of the blocks.
   using Base::size_bytes;
+
+  /// Returns the number of probes per key.
+  using Base::k;
 
   /// Returns the length of the stored form, in constant time.
   using Base::serialized_size;
@@ -211,9 +263,19 @@ class ParquetColumnFilter
   /// Passes the stored form to `write` in pieces, without a copy.
   using Base::serialize_to;
 
+  /// Returns whether this is one full block, which passes every key.
+  using Base::passes_all;
+
+  /// Compares the column types and the blocks.
+  friend bool operator==(const ParquetColumnFilter& left,
+                         const ParquetColumnFilter& right) noexcept {
+    return View(left) == View(right);
+  }
+
  private:
   friend struct detail::Access;
-  explicit ParquetColumnFilter(Data data) noexcept : Base(std::move(data)) {}
+  ParquetColumnFilter(detail::FilterStorage&& filter, const ParquetColumnType& type) noexcept
+      : Base({std::move(filter), type}) {}
 };
 
 inline ParquetColumnFilterView::ParquetColumnFilterView(const ParquetColumnFilter& filter) noexcept

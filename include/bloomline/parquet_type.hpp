@@ -9,10 +9,10 @@ namespace bloomline {
 
 /// A column's physical type. The values are those of Parquet's `Type`.
 enum class ParquetPhysicalType : std::uint8_t {
-  boolean,               ///< Always "maybe": parquet-java leaves these filters empty.
+  boolean,               ///< Always checks present: parquet-java leaves its filters empty.
   int32,                 ///< INT32.
   int64,                 ///< INT64.
-  int96,                 ///< Takes 12-byte strings. A timestamp is always "maybe".
+  int96,                 ///< Takes 12-byte strings. A timestamp always checks present.
   float32,               ///< FLOAT.
   float64,               ///< DOUBLE.
   byte_array,            ///< BYTE_ARRAY.
@@ -23,12 +23,12 @@ enum class ParquetPhysicalType : std::uint8_t {
 enum class ParquetLogicalType : std::uint8_t {
   none,              ///< No annotation, or a signed INT, STRING, ENUM, JSON, BSON or UUID.
   unsigned_integer,  ///< An unsigned INT.
-  decimal,           ///< DECIMAL. On BYTE_ARRAY it is always "maybe", because lengths vary.
+  decimal,           ///< DECIMAL. On BYTE_ARRAY it always checks present, as lengths vary.
   date,              ///< DATE.
   time,              ///< TIME.
   timestamp,         ///< TIMESTAMP. Values are compared as stored, with no time zone conversion.
   float16,           ///< FLOAT16.
-  other,             ///< Any other annotation, such as INTERVAL or GEOMETRY. Always "maybe".
+  other,             ///< Any other annotation, such as INTERVAL. Always checks present.
   unspecified,       ///< The caller gives physical values, as for `ParquetFilter<T>`.
 };
 
@@ -58,7 +58,7 @@ struct ParquetOptions {
 
 /// Returns the length, with its header, of the stored filter that starts at `prefix`, for readers
 /// that fetch a file in ranges. It needs only the header, which usually has at most 19 bytes.
-/// Throws `truncated` if `prefix` ends inside the header, and `corrupt` if the header is damaged.
+/// Throws `truncated` if `prefix` ends inside the header, and `corrupt` if the header is corrupt.
 [[nodiscard]] BLOOMLINE_API std::size_t parquet_stored_size(Bytes prefix);
 
 }  // namespace bloomline

@@ -5,7 +5,6 @@
 #include <array>
 #include <bit>
 #include <cstdint>
-#include <span>
 #include <utility>
 
 #include "bloomline/key.hpp"
@@ -69,17 +68,8 @@ constexpr std::uint64_t get_nanoseconds_per_unit(TimeUnit unit) {
   return kNanoseconds[std::to_underlying(unit)];
 }
 
-// Negates a two's complement integer of 64-bit digits, low digit first.
-constexpr void negate_digits(std::span<std::uint64_t> digits) {
-  bool carry = true;
-  for (std::uint64_t& digit : digits) {
-    digit = ~digit + carry;
-    carry = carry && digit == 0;
-  }
-}
-
-// A decimal of fewer digits than this bound, and of at most this scale, hashes as its nearest
-// double. Distinct ones have distinct nearest doubles, and each such power of ten is a double.
+// A short decimal has an unscaled value below this bound, and at most this scale. It hashes as its
+// nearest double, which no other short decimal shares. Each such power of ten is a double.
 inline constexpr std::uint64_t kShortDecimalBound = 1'000'000'000'000'000;
 inline constexpr int kMaxShortDecimalScale = 22;
 

@@ -1,12 +1,10 @@
 target_sources(
   bloomline
   PRIVATE batch.cpp
-          decimal.cpp
           filter.cpp
           header.cpp
           key_encoder.cpp
           stored_form.cpp
-          stored_number.cpp
           string_hash.cpp
           word_kernels.cpp)
 

@@ -1,4 +1,6 @@
 // Sizes, creation, single keys and intersection.
+#include <limits>
+
 #include "base/errors.hpp"
 #include "bloomline/detail/parquet_calls.hpp"
 #include "model/search.hpp"
@@ -31,8 +33,6 @@ template <class T>
   }
 }
 
-}  // namespace
-
 Shape choose_shape_for_bytes(std::uint64_t size_bytes, bool any_size) {
   require_size_at_most(size_bytes, get_max_bytes(any_size));
   const std::uint64_t block_count =
@@ -40,6 +40,14 @@ Shape choose_shape_for_bytes(std::uint64_t size_bytes, bool any_size) {
   return {kTraits.block_bytes * (any_size ? block_count : std::bit_ceil(block_count)),
           kTraits.fixed_k};
 }
+
+FilterStorage allocate_filter(const ParquetColumnType& type, Shape shape, SizingTarget target,
+                              const ParquetOptions& options) {
+  validate_type("Parquet filter", type);
+  return {describe_filter(kFamily, shape, {}, target), options.memory};
+}
+
+}  // namespace
 
 Shape choose_shape_for_fpr(std::uint64_t key_count, double fpr, bool any_size) {
   require_valid_fpr(fpr);
@@ -49,14 +57,24 @@ Shape choose_shape_for_fpr(std::uint64_t key_count, double fpr, bool any_size) {
   return choose_shape_for_bytes(block_count * kTraits.block_bytes, any_size);
 }
 
-Shape choose_shape_for_bits(std::uint64_t key_count, double bits_per_key, bool any_size) {
-  return choose_shape_for_bytes(
-      convert_bits_to_bytes(key_count, bits_per_key, get_max_bytes(any_size)), any_size);
+FilterStorage make_for_fpr(const ParquetColumnType& type, std::uint64_t key_count, double fpr,
+                           const ParquetOptions& options) {
+  return allocate_filter(type, choose_shape_for_fpr(key_count, fpr, options.any_size),
+                         {key_count, fpr}, options);
 }
 
-FilterData describe_filter(const ParquetColumnType& type, Shape shape, SizingTarget target) {
-  validate_type("Parquet filter", type);
-  return detail::describe_filter(kFamily, shape, {}, target);
+FilterStorage make_for_bits(const ParquetColumnType& type, std::uint64_t key_count,
+                            double bits_per_key, const ParquetOptions& options) {
+  const Shape shape = choose_shape_for_bytes(
+      convert_bits_to_bytes(key_count, bits_per_key, get_max_bytes(options.any_size)),
+      options.any_size);
+  return allocate_filter(type, shape,
+                         {key_count, compute_model_fpr(Kind::parquet, shape, key_count)}, options);
+}
+
+FilterStorage make_with_bytes(const ParquetColumnType& type, std::uint64_t size_bytes,
+                              const ParquetOptions& options) {
+  return allocate_filter(type, choose_shape_for_bytes(size_bytes, options.any_size), {}, options);
 }
 
 FilterData view_blocks(const ParquetColumnType& type, Bytes blocks) {
@@ -73,8 +91,8 @@ template <class T>
 bool check_value(const FilterData& filter, T value) noexcept {
   if constexpr (std::floating_point<T>) {
     constexpr FloatFormat kFormat{sizeof(T)};
-    if (const KeyClass key_class = kFormat.classify(get_bits(value)); key_class != KeyClass::held) {
-      return key_class == KeyClass::nan || kFormat.check_zero(filter);
+    if (!get_unique_floats(kFormat).contains(get_bits(value))) {
+      return !is_zero(kFormat, get_bits(value)) || check_zero(filter, kFormat);
     }
   }
   return filter.kernels->check_one(filter, hash_value(value));
@@ -92,13 +110,26 @@ template bool check_value(const FilterData&, double) noexcept;
 template bool check_value(const FilterData&, std::string_view) noexcept;
 
 double widen_to_double(float value) noexcept {
-  return std::bit_cast<double>(FloatFormat{sizeof(float)}.widen(get_bits(value)));
+  return std::bit_cast<double>(widen_float32_bits(std::bit_cast<std::uint32_t>(value)));
 }
 
-float round_to_float(double value) noexcept {
-  return std::bit_cast<float>(
-      static_cast<std::uint32_t>(FloatFormat{sizeof(float)}.narrow(get_bits(value))));
+[[gnu::flatten]] float round_to_float(double value) noexcept {
+  const std::uint64_t bits = FloatFormat{sizeof(float)}.round_double(get_bits(value));
+  return std::bit_cast<float>(static_cast<std::uint32_t>(bits));
 }
+
+template <class T>
+[[gnu::flatten]] T round_integer(std::uint64_t word, bool is_signed) noexcept {
+  // An exact conversion does not depend on the rounding mode.
+  if (word >> std::numeric_limits<T>::digits == 0) return static_cast<T>(word);
+  const bool is_negative = is_signed && word >> 63 != 0;
+  const std::uint64_t bits =
+      FloatFormat{sizeof(T)}.round_number({is_negative ? 0 - word : word, 0, is_negative});
+  return load_unaligned<T>(&bits);
+}
+
+template float round_integer(std::uint64_t, bool) noexcept;
+template double round_integer(std::uint64_t, bool) noexcept;
 
 // If one filter holds +0 and the other -0, the AND of their bits holds neither.
 void intersect_filters(FilterStorage& filter, const ParquetColumnType& type,
@@ -106,10 +137,10 @@ void intersect_filters(FilterStorage& filter, const ParquetColumnType& type,
   const StoredForm form = get_stored_form(type);
   const FloatFormat format{form.size};
   const bool has_common_zero = form.encoding == StoredForm::Encoding::floating_point &&
-                               format.check_zero(filter) && format.check_zero(other);
+                               check_zero(filter, format) && check_zero(other, format);
   detail::intersect_filters(filter, other);
-  if (has_common_zero && !format.check_zero(filter)) {
-    for (const std::uint64_t zero_hash : format.hash_zeros()) {
+  if (has_common_zero && !check_zero(filter, format)) {
+    for (const std::uint64_t zero_hash : hash_zeros(format)) {
       filter.kernels->add_one(filter, zero_hash);
     }
   }

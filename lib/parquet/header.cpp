@@ -1,4 +1,5 @@
 // The stored form: Parquet's BloomFilterHeader in Thrift's compact protocol, and then the bitset.
+#include <cassert>
 #include <utility>
 
 #include "base/block_traits.hpp"
@@ -42,7 +43,7 @@ template <class... Values>
               std::vformat(format.get(), std::make_format_args(values...)));
 }
 
-// Every value takes at least one byte, so reading takes time in proportion to the input.
+// A recursive-descent reader. Every value consumes at least one byte, so it runs in linear time.
 class ThriftReader {
  public:
   // Reading past the end of `bytes` throws an Error of `end_code`.
@@ -73,6 +74,7 @@ class ThriftReader {
 
  private:
   void skip_bytes(std::uint64_t count) {
+    assert(position_ <= bytes_.size());
     if (count > bytes_.size() - position_) {
       throw_error(end_code_,
                   "truncated Parquet filter: the header continues past the {} bytes given",
@@ -143,6 +145,7 @@ constexpr std::array kHeaderFieldNames = {"numBytes", "algorithm", "hash", "comp
 constexpr std::array kUnionMemberNames = {"", "BLOCK", "XXHASH", "UNCOMPRESSED"};
 
 void read_union(ThriftReader& reader, std::size_t field_index) {
+  assert(field_index >= 1 && field_index < kHeaderFieldNames.size());
   const char* const name = kHeaderFieldNames[field_index];
   ThriftField member;
   if (!reader.read_field(member)) throw_corrupt_header("{} is empty", name);
@@ -199,7 +202,8 @@ struct EncodedHeader {
 };
 
 EncodedHeader encode_header(std::size_t bitset_size) noexcept {
-  // A field's first byte is the step from the previous field ID, and its type.
+  assert(bitset_size <= INT32_MAX);
+  // A field's first byte is the delta from the previous field ID, and its type.
   constexpr unsigned kNextInt32 = 0x10 | std::to_underlying(ThriftType::int32);
   constexpr unsigned kNextStruct = 0x10 | std::to_underlying(ThriftType::structure);
   constexpr unsigned kStop = 0;

@@ -1,49 +1,27 @@
-// Keys whose conversion is at most a change of unit take vector loops. All other numbers go through
-// exact arithmetic, one at a time.
+// The constructor chooses a method from the two types. Each method converts a chunk of keys to
+// their stored form, in place in the hash buffer where it can, and then hashes them.
 #include "parquet/key_encoder.hpp"
 
+#include <cassert>
+
 #include "base/errors.hpp"
+#include "base/value_traits.hpp"
 #include "column/encodings.hpp"
-#include "parquet/stored_number.hpp"
 
 namespace bloomline::detail::parquet {
 namespace {
 
 using Encoding = StoredForm::Encoding;
 
-struct KeyLayout {
-  KeyCategory category = KeyCategory::number;
-  std::size_t size = 0;
-  bool is_signed = false;
-};
-
-KeyLayout get_key_layout(const ValueArray& keys) {
-  using enum ValueType;
-  constexpr KeyCategory kNumber = KeyCategory::number;
-  switch (keys.type) {
-    case int8: return {kNumber, 1, true};
-    case int16: return {kNumber, 2, true};
-    case int32: return {kNumber, 4, true};
-    case int64: return {kNumber, 8, true};
-    case decimal: return {kNumber, keys.width, true};
-    case boolean:
-    case uint8: return {kNumber, 1};
-    case float16:
-    case uint16: return {kNumber, 2};
-    case float32:
-    case uint32: return {kNumber, 4};
-    case float64:
-    case uint64: return {kNumber, 8};
-    case uint128: return {kNumber, 16};
-    case time32: return {KeyCategory::time, 4, true};
-    case time64: return {KeyCategory::time, 8, true};
-    default: return {KeyCategory::bytes};
+KeyCategory get_key_category(ValueType type) {
+  switch (get_traits(type).category) {
+    case ValueCategory::string: return KeyCategory::bytes;
+    case ValueCategory::time: return KeyCategory::time;
+    default: return KeyCategory::number;
   }
 }
 
-bool is_float(ValueType type) {
-  return type == ValueType::float16 || type == ValueType::float32 || type == ValueType::float64;
-}
+bool is_float(ValueType type) { return get_traits(type).category == ValueCategory::floating_point; }
 
 std::int32_t get_scale(const ValueArray& keys) {
   return keys.type == ValueType::decimal ? keys.scale : 0;
@@ -62,6 +40,40 @@ bool is_valid_entry(const ValueRange& values, std::size_t index) {
 
 std::uint64_t extend_sign(std::uint64_t word) { return 0 - (word >> 63); }
 
+void set_bit(ChunkBitmap& bitmap, std::size_t index, bool value = true) {
+  bitmap[index / 64] |= std::uint64_t{value} << index % 64;
+}
+
+// Hashes the low `size` bytes of `value`, highest first.
+[[gnu::always_inline]] inline std::uint64_t hash_big_endian(const Decimal::Integer& value,
+                                                            std::size_t size) {
+  const std::array swapped = {std::byteswap(value[3]), std::byteswap(value[2]),
+                              std::byteswap(value[1]), std::byteswap(value[0])};
+  return hash_plain(offset_bytes(&swapped, sizeof swapped - size), size);
+}
+
+// Returns the stored integer, or for Encoding::big_endian_integer its hash. Returns nothing unless
+// `value` is representable. It destroys `value`.
+[[gnu::always_inline]] inline std::optional<std::uint64_t> store_decimal(const StoredForm& form,
+                                                                         Decimal& value) {
+  if (value.scale != form.scale && !value.change_scale(form.scale)) return std::nullopt;
+  if (form.encoding == Encoding::integer) {
+    const auto limit = value.is_negative ? 0 - static_cast<std::uint64_t>(form.min) : form.max;
+    if (!value.has_one_digit() || value.magnitude[0] > limit) return std::nullopt;
+    return value.is_negative ? 0 - value.magnitude[0] : value.magnitude[0];
+  }
+  // The value fits if every bit from the column's sign bit up is a copy of the sign.
+  Decimal::Integer& digits = value.magnitude;
+  if (value.is_negative) negate_digits(digits);
+  const std::uint64_t sign_mask = 0 - std::uint64_t{value.is_negative};
+  const std::size_t sign_bit = 8 * form.size - 1;
+  if ((digits[sign_bit / 64] ^ sign_mask) >> sign_bit % 64 != 0) return std::nullopt;
+  for (std::size_t i = 1; i < digits.size(); ++i) {
+    if (64 * i > sign_bit && digits[i] != sign_mask) return std::nullopt;
+  }
+  return hash_big_endian(digits, form.size);
+}
+
 }  // namespace
 
 ChunkBitmap get_valid_bits(const ValueRange& values) {
@@ -77,12 +89,12 @@ ChunkBitmap get_valid_bits(const ValueRange& values) {
 KeyEncoder::KeyEncoder(const char* call, const ParquetColumnType& type,
                        const ColumnKernels& kernels, const ValueArray& keys)
     : kernels_(kernels), keys_(keys) {
-  // validate_column refuses an invalid unit before any key is encoded.
+  // validate_keys rejects an invalid unit before any key is encoded.
   if (keys.type == ValueType::null || keys.unit > TimeUnit::nanoseconds) return;
-  const KeyLayout layout = get_key_layout(keys);
-  key_size_ = layout.size;
-  is_signed_ = layout.is_signed;
-  form_ = get_stored_form(call, type, layout.category);
+  const KeyCategory category = get_key_category(keys.type);
+  key_size_ = keys.type == ValueType::decimal ? keys.width : get_traits(keys.type).size;
+  is_signed_ = get_traits(keys.type).is_signed;
+  form_ = get_stored_form(call, type, category);
   if (type.logical_type == ParquetLogicalType::unspecified && get_scale(keys) != 0) {
     throw_error(Code::invalid_argument,
                 "{}: the keys are decimals of scale {}, whose stored form depends on the logical "
@@ -90,7 +102,7 @@ KeyEncoder::KeyEncoder(const char* call, const ParquetColumnType& type,
                 call, keys.scale);
   }
   if (form_.encoding == Encoding::unknown) return;
-  switch (layout.category) {
+  switch (category) {
     case KeyCategory::number: plan_numbers(); break;
     case KeyCategory::time:
       plan_integers(get_nanoseconds_per_unit(keys.unit), form_.nanoseconds_per_unit);
@@ -106,16 +118,13 @@ KeyEncoder::KeyEncoder(const char* call, const ParquetColumnType& type,
 void KeyEncoder::plan_numbers() {
   constexpr std::int64_t kMaxPowerOfTen = 18;  // In a signed 64-bit integer.
   const std::int64_t exponent = std::int64_t{form_.scale} - get_scale(keys_);
-  method_ = Method::numbers;
-  if (is_float(keys_.type)) {
-    if (form_.encoding != Encoding::floating_point) return;
-    if (key_size_ == form_.size || (key_size_ == 4 && form_.size == 8)) {
-      method_ = Method::float_bits;
-    }
-    may_reject_keys_ = key_size_ > form_.size;
+  if (form_.encoding == Encoding::floating_point) {
+    method_ = Method::floats;
+    may_reject_keys_ = false;
     return;
   }
-  if (form_.encoding == Encoding::floating_point || keys_.type == ValueType::uint128 ||
+  method_ = Method::decimals;
+  if (is_float(keys_.type) || keys_.type == ValueType::uint128 ||
       std::abs(exponent) > kMaxPowerOfTen) {
     return;
   }
@@ -124,7 +133,8 @@ void KeyEncoder::plan_numbers() {
   plan_integers(raise_ten(exponent), raise_ten(-exponent));
 }
 
-// One of the two units divides the other.
+// One of the two units divides the other. The column's range is divided by the multiplier, so a
+// key that passes the range check cannot overflow.
 void KeyEncoder::plan_integers(std::uint64_t key_unit, std::uint64_t stored_unit) {
   method_ = Method::integers;
   const std::uint64_t key_max = make_low_mask(8 * std::min<std::size_t>(key_size_, 8) - is_signed_);
@@ -145,36 +155,39 @@ void KeyEncoder::plan_integers(std::uint64_t key_unit, std::uint64_t stored_unit
   may_reject_keys_ = needs_range_check_ || divisor_ != 1 || key_size_ > 8;
 }
 
-void KeyEncoder::hash(const ValueRange& values, EncodedChunk& chunk) const {
-  if (method_ != Method::float_bits) {
-    encode(values, chunk);
+void KeyEncoder::hash_keys(const ValueRange& values, EncodedChunk& chunk) const {
+  if (method_ != Method::floats) {
+    hash_and_classify_keys(values, chunk);
     return;
   }
-  find_word_kernels().hash_words(load_float_bits(values, chunk.hashes), values.count, form_.size,
-                                 chunk.hashes.data());
+  find_word_kernels().hash_words(load_rounded_floats(values, chunk.hashes), values.count,
+                                 form_.size, chunk.hashes.data());
 }
 
-void KeyEncoder::encode(const ValueRange& values, EncodedChunk& chunk) const {
-  const bool has_classes = may_reject_keys_ || form_.encoding == Encoding::floating_point;
-  if (has_classes) chunk.classes = {};
+void KeyEncoder::hash_and_classify_keys(const ValueRange& values, EncodedChunk& chunk) const {
+  assert(values.count >= 1 && values.count <= kChunkSize);
+  KeyClasses& classes = chunk.classes;
+  const bool may_classify = may_reject_keys_ || method_ == Method::floats;
+  if (may_classify) classes = {};
   switch (method_) {
     case Method::bytes: encode_bytes(values, chunk); break;
+    case Method::floats: encode_floats(values, chunk); break;
     case Method::integers: encode_integers(values, chunk); break;
-    case Method::float_bits: encode_float_bits(values, chunk); break;
-    case Method::numbers: encode_numbers(values, chunk); break;
+    case Method::decimals: encode_decimals(values, chunk); break;
     case Method::none:
       std::fill_n(chunk.hashes.begin(), values.count, 0);
-      if (keys_.type != ValueType::null) chunk[KeyClass::unknown] = get_valid_bits(values);
+      if (keys_.type != ValueType::null) classes.ambiguous = get_valid_bits(values);
       break;
   }
   std::uint64_t any_bits = 0;
-  for (std::size_t word = 0; has_classes && 64 * word < values.count; ++word) {
-    for (ChunkBitmap& bitmap : chunk.classes) {
-      if (values.valid != nullptr) bitmap[word] &= values.valid[word];
-      any_bits |= bitmap[word];
+  for (std::size_t word = 0; may_classify && 64 * word < values.count; ++word) {
+    for (ChunkBitmap* const bitmap :
+         {&classes.unrepresentable, &classes.zero, &classes.ambiguous}) {
+      if (values.valid != nullptr) (*bitmap)[word] &= values.valid[word];
+      any_bits |= (*bitmap)[word];
     }
   }
-  chunk.is_all_held = any_bits == 0;
+  chunk.has_classified_keys = any_bits != 0;
 }
 
 const void* KeyEncoder::load_words(const ValueRange& values, HashBuffer& buffer) const {
@@ -184,23 +197,30 @@ const void* KeyEncoder::load_words(const ValueRange& values, HashBuffer& buffer)
   }
   // The native hash of an integer is its value, so the keys are read as integers of their size.
   ValueArray integers = keys_;
-  if (keys_.type != ValueType::boolean) {
-    integers.type = static_cast<ValueType>(2 * std::countr_zero(key_size_) + (is_signed_ ? 0 : 1));
-  }
+  if (key_size_ == 2) integers.type = is_signed_ ? ValueType::int16 : ValueType::uint16;
+  if (key_size_ == 4) integers.type = is_signed_ ? ValueType::int32 : ValueType::uint32;
+  if (key_size_ == 8) integers.type = ValueType::uint64;
   ValueRange range = values;
   range.array = &integers;
   kernels_.hash_values(range, buffer.data());
   return buffer.data();
 }
 
-const void* KeyEncoder::load_float_bits(const ValueRange& values, HashBuffer& buffer) const {
+const void* KeyEncoder::load_rounded_floats(const ValueRange& values, HashBuffer& buffer) const {
   const void* const words = load_words(values, buffer);
-  if (key_size_ != form_.size) {
-    for (std::uint64_t& word : std::span(buffer).first(values.count)) {
-      word = FloatFormat{sizeof(float)}.widen(word);
+  const FloatFormat key_format{key_size_};
+  const FloatFormat format{form_.size};
+  const bool has_floats = is_float(keys_.type);
+  if (has_floats && key_format.size == format.size) return words;
+  for (std::size_t i = 0, count = values.count; i < count; ++i) {
+    if (has_floats) {
+      const auto bits = load_unaligned<std::uint64_t>(words, i);
+      buffer[i] = format.round_double(key_format.widen_to_double(bits));
+    } else {
+      buffer[i] = format.round_number(load_decimal(values, words, i).to_binary());
     }
   }
-  return words;
+  return buffer.data();
 }
 
 bool KeyEncoder::load_narrow_decimals(const ValueRange& values, HashBuffer& buffer) const {
@@ -220,11 +240,14 @@ bool KeyEncoder::load_narrow_decimals(const ValueRange& values, HashBuffer& buff
   return lost_bits == 0;
 }
 
-WideInteger KeyEncoder::load_unscaled(const ValueRange& values, const void* words,
-                                      std::size_t index) const {
-  if (key_size_ <= 8) return WideInteger::load(offset_bytes(words, 8 * index), 8, is_signed_);
-  return WideInteger::load(offset_bytes(keys_.data, get_value_index(values, index) * key_size_),
-                           key_size_, is_signed_);
+Decimal KeyEncoder::load_decimal(const ValueRange& values, const void* words,
+                                 std::size_t index) const {
+  if (!is_valid_entry(values, index)) return {};
+  const void* const key =
+      key_size_ <= 8 ? offset_bytes(words, 8 * index)
+                     : offset_bytes(keys_.data, get_value_index(values, index) * key_size_);
+  return Decimal::load_unscaled(key, std::max<std::size_t>(key_size_, 8), is_signed_,
+                                get_scale(keys_));
 }
 
 void KeyEncoder::encode_bytes(const ValueRange& values, EncodedChunk& chunk) const {
@@ -240,13 +263,13 @@ void KeyEncoder::encode_bytes(const ValueRange& values, EncodedChunk& chunk) con
   hash_slices({slices, values.count}, chunk.hashes.data());
   if (!may_reject_keys_) return;
   for (std::size_t i = 0; i < values.count; ++i) {
-    if (slices[i].size != form_.size) chunk.set_class(i, KeyClass::absent);
+    if (slices[i].size != form_.size) set_bit(chunk.classes.unrepresentable, i);
   }
 }
 
 void KeyEncoder::encode_integers(const ValueRange& values, EncodedChunk& chunk) const {
   if (key_size_ > 8 && !load_narrow_decimals(values, chunk.hashes)) {
-    encode_numbers(values, chunk);
+    encode_decimals(values, chunk);
     return;
   }
   const WordKernels& word_kernels = find_word_kernels();
@@ -256,13 +279,13 @@ void KeyEncoder::encode_integers(const ValueRange& values, EncodedChunk& chunk) 
     for (std::size_t i = 0; i < values.count; ++i) {
       const auto key = load_unaligned<std::int64_t>(words, i);
       chunk.hashes[i] = static_cast<std::uint64_t>(key / divisor);
-      chunk[KeyClass::absent][i / 64] |= std::uint64_t{key % divisor != 0} << i % 64;
+      set_bit(chunk.classes.unrepresentable, i, key % divisor != 0);
     }
     words = chunk.hashes.data();
   }
   if (needs_range_check_) {
     word_kernels.mark_outliers(words, values.count, quotient_range_,
-                               chunk[KeyClass::absent].data());
+                               chunk.classes.unrepresentable.data());
   }
   if (const std::uint64_t multiplier = multiplier_; multiplier != 1) {
     for (std::size_t i = 0; i < values.count; ++i) {
@@ -277,36 +300,47 @@ void KeyEncoder::encode_integers(const ValueRange& values, EncodedChunk& chunk) 
   for (std::size_t i = 0; i < values.count; ++i) {
     const auto word = load_unaligned<std::uint64_t>(words, i);
     const std::uint64_t sign = extend_sign(word);
-    chunk.hashes[i] = hash_big_endian({word, sign, sign, sign, sign}, form_.size);
+    chunk.hashes[i] = hash_big_endian({word, sign, sign, sign}, form_.size);
   }
 }
 
-void KeyEncoder::encode_float_bits(const ValueRange& values, EncodedChunk& chunk) const {
+void KeyEncoder::encode_floats(const ValueRange& values, EncodedChunk& chunk) const {
   const WordKernels& word_kernels = find_word_kernels();
   const FloatFormat format{form_.size};
-  const void* const words = load_float_bits(values, chunk.hashes);
+  const void* const words = load_rounded_floats(values, chunk.hashes);
   ChunkBitmap outliers{};
-  word_kernels.mark_outliers(words, values.count, format.get_held_range(), outliers.data());
+  word_kernels.mark_outliers(words, values.count, get_unique_floats(format), outliers.data());
   for_each_set_bit(outliers, [&](std::size_t i) {
-    chunk.set_class(i, format.classify(load_unaligned<std::uint64_t>(words, i)));
+    const auto bits = load_unaligned<std::uint64_t>(words, i);
+    set_bit(is_zero(format, bits) ? chunk.classes.zero : chunk.classes.ambiguous, i);
   });
   word_kernels.hash_words(words, values.count, form_.size, chunk.hashes.data());
 }
 
-void KeyEncoder::encode_numbers(const ValueRange& values, EncodedChunk& chunk) const {
+// A float equals up to two decimals: its exact value, and a short decimal that rounds to it. If the
+// column can represent both and they differ, the key is ambiguous.
+void KeyEncoder::encode_decimals(const ValueRange& values, EncodedChunk& chunk) const {
   const void* const words = load_words(values, chunk.hashes);
   const StoredForm form = form_;
   const bool has_floats = is_float(keys_.type);
   const FloatFormat key_format{key_size_};
   for (std::size_t i = 0; i < values.count; ++i) {
-    StoredNumber number;
-    if (is_valid_entry(values, i)) {
-      number = has_floats
-                   ? convert_double(form, key_format.widen(load_unaligned<std::uint64_t>(words, i)))
-                   : convert_decimal(form, load_unscaled(values, words, i), get_scale(keys_));
+    std::optional<std::uint64_t> stored;
+    if (has_floats) {
+      const std::uint64_t bits =
+          key_format.widen_to_double(load_unaligned<std::uint64_t>(words, i));
+      if (auto exact = find_exact_decimal(bits, form.scale)) stored = store_decimal(form, *exact);
+      auto rounded = form.scale > 0 ? find_short_decimal(bits, form.scale) : std::nullopt;
+      if (const auto other = rounded ? store_decimal(form, *rounded) : std::nullopt) {
+        set_bit(chunk.classes.ambiguous, i, stored && stored != other);
+        stored = other;
+      }
+    } else {
+      Decimal value = load_decimal(values, words, i);
+      stored = store_decimal(form, value);
     }
-    chunk.hashes[i] = number.word;
-    chunk.set_class(i, number.key_class);
+    chunk.hashes[i] = stored.value_or(0);
+    if (!stored) set_bit(chunk.classes.unrepresentable, i);
   }
   if (form.encoding != Encoding::big_endian_integer) {
     find_word_kernels().hash_words(chunk.hashes.data(), values.count, form.size,
@@ -315,7 +349,7 @@ void KeyEncoder::encode_numbers(const ValueRange& values, EncodedChunk& chunk) c
 }
 
 std::string KeyEncoder::format_key(const ValueRange& values, std::size_t index) const {
-  const KeyCategory category = get_key_layout(keys_).category;
+  const KeyCategory category = get_key_category(keys_.type);
   if (category == KeyCategory::bytes) {
     std::vector<ByteSlice> slices(values.count);
     kernels_.load_slices(values, slices.data());
@@ -325,11 +359,10 @@ std::string KeyEncoder::format_key(const ValueRange& values, std::size_t index) 
   const void* const words = load_words(values, buffer);
   if (is_float(keys_.type)) {
     const auto bits = load_unaligned<std::uint64_t>(words, index);
-    return std::format("{}", std::bit_cast<double>(FloatFormat{key_size_}.widen(bits)));
+    return std::format("{}", std::bit_cast<double>(FloatFormat{key_size_}.widen_to_double(bits)));
   }
-  std::string text = load_unscaled(values, words, index).to_string();
+  std::string text = load_decimal(values, words, index).to_string();
   if (category == KeyCategory::time) text += std::format(" {}", get_unit_name(keys_.unit));
-  if (get_scale(keys_) != 0) text += std::format("e{}", -std::int64_t{keys_.scale});
   return text;
 }
 

@@ -2,27 +2,23 @@
 #pragma once
 
 #include "column/chunks.hpp"
-#include "parquet/decimal.hpp"
+#include "hash/decimal.hpp"
 #include "parquet/floats.hpp"
 #include "parquet/stored_form.hpp"
 
 namespace bloomline::detail::parquet {
 
+// The keys of a chunk whose hash does not decide a check. A null key is in no class.
+struct KeyClasses {
+  ChunkBitmap unrepresentable;  // No value of the column equals the key, so it checks absent.
+  ChunkBitmap zero;             // A float zero, which has two hashes.
+  ChunkBitmap ambiguous;        // Its stored form is unknown, as for a NaN, so it checks present.
+};
+
 struct EncodedChunk {
-  // Absent, unknown and null keys have arbitrary hashes.
-  HashBuffer hashes;
-  bool is_all_held;
-  // A bit for each key of each class but `held`, unless is_all_held. Null keys have none.
-  std::array<ChunkBitmap, std::to_underlying(KeyClass::held)> classes;
-
-  [[nodiscard]] ChunkBitmap& operator[](KeyClass key_class) {
-    return classes[std::to_underlying(key_class)];
-  }
-
-  void set_class(std::size_t index, KeyClass key_class) {
-    if (key_class == KeyClass::held) return;
-    (*this)[key_class][index / 64] |= std::uint64_t{1} << index % 64;
-  }
+  HashBuffer hashes;  // Arbitrary for a null, unrepresentable or ambiguous key.
+  bool has_classified_keys;
+  KeyClasses classes;  // Indeterminate unless has_classified_keys.
 };
 
 // Encodes the values of one array for one column.
@@ -34,20 +30,26 @@ class KeyEncoder {
 
   [[nodiscard]] const StoredForm& get_form() const { return form_; }
 
-  // Returns false if the types alone show that no key is absent or unknown.
+  // Returns false if the types alone show that every key can be added.
   [[nodiscard]] bool may_reject_keys() const { return may_reject_keys_; }
 
   // Takes 1 to kChunkSize values of the array.
-  void encode(const ValueRange& values, EncodedChunk& chunk) const;
+  void hash_and_classify_keys(const ValueRange& values, EncodedChunk& chunk) const;
 
-  // Like encode, for a caller that reads only chunk.hashes.
-  void hash(const ValueRange& values, EncodedChunk& chunk) const;
+  // Likewise, for a caller that reads only chunk.hashes.
+  void hash_keys(const ValueRange& values, EncodedChunk& chunk) const;
 
   // Returns entry `index` of `values` as text for a message.
   [[nodiscard]] std::string format_key(const ValueRange& values, std::size_t index) const;
 
  private:
-  enum class Method : std::uint8_t { none, bytes, integers, float_bits, numbers };
+  enum class Method : std::uint8_t {
+    none,      // All keys are null, or the stored form is unknown.
+    bytes,     // Strings, as they are.
+    floats,    // Any numbers, rounded for a float column.
+    integers,  // Integers, decimals and times that need at most a change of unit in 64 bits.
+    decimals,  // All other numbers, in exact arithmetic.
+  };
 
   void plan_integers(std::uint64_t key_unit, std::uint64_t stored_unit);
   void plan_numbers();
@@ -55,18 +57,18 @@ class KeyEncoder {
   // Returns each value's bits, extended to 64: in place if possible, else in `buffer`. For wider
   // values it returns `buffer` as it is.
   const void* load_words(const ValueRange& values, HashBuffer& buffer) const;
-  // Likewise, for floats at the width of the column.
-  const void* load_float_bits(const ValueRange& values, HashBuffer& buffer) const;
+  // Likewise for the nearest floats of the column's format.
+  const void* load_rounded_floats(const ValueRange& values, HashBuffer& buffer) const;
   // For an integer, decimal or time. `words` is the result of load_words.
-  WideInteger load_unscaled(const ValueRange& values, const void* words, std::size_t index) const;
+  Decimal load_decimal(const ValueRange& values, const void* words, std::size_t index) const;
 
   // Writes decimals of more than 8 bytes to `buffer`, and returns whether all fit in 8.
   bool load_narrow_decimals(const ValueRange& values, HashBuffer& buffer) const;
 
   void encode_bytes(const ValueRange& values, EncodedChunk& chunk) const;
   void encode_integers(const ValueRange& values, EncodedChunk& chunk) const;
-  void encode_float_bits(const ValueRange& values, EncodedChunk& chunk) const;
-  void encode_numbers(const ValueRange& values, EncodedChunk& chunk) const;
+  void encode_floats(const ValueRange& values, EncodedChunk& chunk) const;
+  void encode_decimals(const ValueRange& values, EncodedChunk& chunk) const;
 
   const ColumnKernels& kernels_;
   const ValueArray& keys_;

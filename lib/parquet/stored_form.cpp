@@ -4,8 +4,7 @@
 #include "base/bits.hpp"
 #include "base/errors.hpp"
 #include "bloomline/detail/parquet_calls.hpp"
-#include "hash/numbers.hpp"
-#include "parquet/decimal.hpp"
+#include "hash/decimal.hpp"
 
 namespace bloomline::detail::parquet {
 namespace {
@@ -28,7 +27,7 @@ ParquetColumnType normalize_type(ParquetColumnType type) {
   return type;
 }
 
-// Returns the rule that `type` breaks, or null.
+// Returns the rule that `type` violates, or null.
 const char* find_violated_rule(const ParquetColumnType& type) {
   const auto require = [](bool condition, const char* rule) { return condition ? nullptr : rule; };
   const Physical physical = type.physical_type;
@@ -83,23 +82,10 @@ StoredForm get_integer_form(const ParquetColumnType& type, StoredForm::Encoding 
           .max = allows_unsigned ? unsigned_max : signed_max};
 }
 
-KeyCategory get_category(const ParquetColumnType& type) {
-  switch (type.logical_type) {
-    case Logical::unsigned_integer:
-    case Logical::decimal:
-    case Logical::float16: return KeyCategory::number;
-    case Logical::date:
-    case Logical::time:
-    case Logical::timestamp:
-      return has_unit(type) || type.physical_type == Physical::int32 ? KeyCategory::time
-                                                                     : KeyCategory::bytes;
-    case Logical::none:
-    case Logical::other:
-    case Logical::unspecified: break;
-  }
-  return type.physical_type == Physical::int96 || type.physical_type >= Physical::byte_array
-             ? KeyCategory::bytes
-             : KeyCategory::number;
+KeyCategory get_category(const ParquetColumnType& type, const StoredForm& form) {
+  if (form.encoding == StoredForm::Encoding::bytes) return KeyCategory::bytes;
+  return has_unit(type) || type.logical_type == Logical::date ? KeyCategory::time
+                                                              : KeyCategory::number;
 }
 
 std::string_view get_category_name(KeyCategory category) {
@@ -143,8 +129,7 @@ StoredForm get_stored_form(const ParquetColumnType& type) {
   }
   const auto size = static_cast<std::size_t>(type.type_length);
   if (logical == Logical::decimal) {
-    return get_integer_form(type, size <= WideInteger::kMaxBytes ? big_endian_integer : unknown,
-                            size);
+    return get_integer_form(type, size <= Decimal::kMaxBytes ? big_endian_integer : unknown, size);
   }
   return {logical == Logical::float16 ? floating_point : bytes, size};
 }
@@ -155,12 +140,13 @@ StoredForm get_stored_form(const char* call, const ParquetColumnType& type, KeyC
       (type.physical_type == Physical::int96 && category == KeyCategory::time)) {
     return {};
   }
-  if (category != get_category(type)) {
+  const StoredForm form = get_stored_form(type);
+  if (category != get_category(type, form)) {
     throw_error(Code::invalid_argument, "{}: the keys are {}, but a Parquet column of {} takes {}",
                 call, get_category_name(category), format_type(type),
-                get_category_name(get_category(type)));
+                get_category_name(get_category(type, form)));
   }
-  return get_stored_form(type);
+  return form;
 }
 
 std::string_view get_unit_name(TimeUnit unit) {

@@ -30,7 +30,7 @@ struct StoredForm {
 };
 
 // Throws `invalid_argument` unless Parquet allows `type`. `call` starts the message. The other
-// functions require a type that has passed.
+// functions require a validated type.
 void validate_type(const char* call, const ParquetColumnType& type);
 
 // Returns the form of the column's own values.

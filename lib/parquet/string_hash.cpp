@@ -82,6 +82,7 @@ void hash_slices(std::span<const ByteSlice> slices, std::uint64_t* hashes) {
     for (std::size_t i = 0; i < count;) i = get_loops(slices[i].size).hash_run(slices, i, hashes);
     return;
   }
+  // A bucket sort by length. Each bucket is a linked list whose links are stored in `hashes`.
   std::array<std::size_t, 128> list_heads;
   list_heads.fill(count);
   for (std::size_t i = count; i-- > 0;) {

@@ -1,5 +1,7 @@
 // The vector loops over stored numbers. Only Parquet code refers to them, so that a program without
 // Parquet filters does not link them.
+#include <cassert>
+
 #include "kernels/targets.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -81,6 +83,7 @@ HWY_FLATTEN void hash_words_of_size(const void* words, std::size_t count, std::u
 }
 
 void hash_words(const void* words, std::size_t count, std::size_t size, std::uint64_t* hashes) {
+  assert(size == 2 || size == 4 || size == 8);
   switch (size) {
     case 2: hash_words_of_size<2>(words, count, hashes); break;
     case 4: hash_words_of_size<4>(words, count, hashes); break;

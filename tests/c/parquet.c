@@ -62,6 +62,26 @@ static void test_probe_by_logical_type(void) {
   bloomline_free(filter);
 }
 
+static void test_float_column_rounds_keys(void) {
+  bloomline_filter* const filter = make_filter(OPTIONS(.kind = BLOOMLINE_PARQUET_FLOAT));
+  const bloomline_column keys = {
+      .type = BLOOMLINE_DOUBLE, .values = (const double[]){0.1, 0.2}, .rows = 2};
+  CHECK_OK(bloomline_add_batch(
+      filter, COLUMN(.type = BLOOMLINE_FLOAT, .values = &(const float){0.1F}, .rows = 1)));
+  CHECK(check_keys(filter, &keys) == 1);
+
+  bloomline_probe* probe = nullptr;
+  bool may_match = false;
+  CHECK_OK(bloomline_probe_create(BLOOMLINE_PARQUET_FLOAT, &keys, &probe));
+  CHECK_OK(bloomline_check_any(filter, probe, &may_match));
+  CHECK(may_match);
+
+  CHECK_OK(bloomline_add_batch(filter, &keys));
+  CHECK(check_keys(filter, &keys) == 3);
+  bloomline_probe_free(probe);
+  bloomline_free(filter);
+}
+
 static void test_footer_length(void) {
   bloomline_options options = {.kind = BLOOMLINE_PARQUET_INT64};
   bloomline_filter* filter = nullptr;
@@ -87,5 +107,6 @@ static void test_footer_length(void) {
 void run_parquet_tests(void) {
   test_probe_of_physical_values();
   test_probe_by_logical_type();
+  test_float_column_rounds_keys();
   test_footer_length();
 }

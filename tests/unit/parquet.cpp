@@ -1,4 +1,6 @@
 // ParquetFilter<T>: physical values, probes, sizes and whole-filter operations.
+#include <cfenv>
+
 #include "support.hpp"
 
 namespace test {
@@ -26,15 +28,65 @@ TEST_CASE("a Parquet filter checks wider keys by value") {
   CHECK(integers.check_batch_bools(keys, results) == 3);
   CHECK_RANGES_EQUAL(results, std::array<std::uint8_t, 6>{1, 0, 1, 1, 0, 0});
   for (std::size_t i = 0; i < keys.size(); ++i) CHECK(integers.check(keys[i]) == (results[i] != 0));
-
-  auto floats = ParquetFilter<float>::with_bytes(1024);
-  floats.add(0.1F);
-  CHECK(count_hits(floats, std::array{double{0.1F}}) == 1);
-  CHECK(count_hits(floats, std::array{0.1, 1e300}) == 0);
-  CHECK(floats.check(0.1));  // One key is rounded, as an assignment rounds it.
 }
 
-TEST_CASE("a Parquet filter of physical values refuses keys that need a logical type") {
+TEST_CASE("a Parquet FLOAT filter finds 0.1 as one key, in a batch and in a probe") {
+  auto filter = ParquetFilter<float>::with_bytes(1024);
+  filter.add(0.1);
+  CHECK(filter.check(0.1));
+  CHECK(count_hits(filter, std::vector{0.1}) == 1);
+  CHECK(filter.check_any(ParquetProbe<float>(std::vector{0.1})));
+  CHECK(count_hits(filter, std::vector{0.2}) == 0);
+}
+
+TEST_CASE_TEMPLATE("one key and a batch are rounded as a cast rounds them", K, std::int8_t,
+                   std::uint32_t, std::int64_t, std::uint64_t, float, double) {
+  Random random(1);
+  auto keys = make_random_keys<K>(random, 300);
+  if constexpr (IntegerKey<K> && sizeof(K) == 8) {
+    // Rounding first to a double would make this a tie between two floats.
+    keys.push_back((K{1} << 60) + (K{1} << 36) + 1);
+  }
+  const auto check_type = [&]<class T>(T) {
+    auto expected = ParquetFilter<T>::with_bytes(1 << 14);
+    auto single_key_filter = expected;
+    auto batch_filter = expected;
+    for (const K key : keys) expected.add(static_cast<T>(key));
+    std::fesetround(FE_UPWARD);
+    for (const K key : keys) single_key_filter.add(key);
+    batch_filter.add_batch(keys);
+    std::fesetround(FE_TONEAREST);
+    CHECK(single_key_filter == expected);
+    CHECK(batch_filter == expected);
+    CHECK(count_hits(expected, keys) == keys.size());
+    CHECK(std::ranges::all_of(keys, [&](const K& key) {
+      return expected.check(key) && expected.check_any(ParquetProbe<T>(std::span(&key, 1)));
+    }));
+  };
+  check_type(float{});
+  check_type(double{});
+}
+
+TEST_CASE("a range of uint8_t is one Parquet string key") {
+  auto filter = ParquetFilter<std::string_view>::with_bytes(64);
+  const std::array<std::uint8_t, 2> bytes = {'a', 'b'};
+  filter.add(std::span(bytes));
+  CHECK(filter.check("ab"));
+}
+
+TEST_CASE("a typed Parquet class is a column class of physical values") {
+  auto filter = ParquetFilter<std::int32_t>::with_bytes(64);
+  filter.add(7);
+  const ParquetColumnFilter copy =
+      ParquetColumnFilter::deserialize(filter.get_column_type(), filter.serialize());
+  CHECK(copy == filter);
+  CHECK(copy.check_any(ParquetProbe<std::int32_t>(std::array{7})));
+  CHECK(count_hits(copy, std::array{7, 8}) == 1);
+  CHECK(copy.estimate_count() == 1);
+  CHECK_ERROR(copy.check_any(ParquetProbe<float>(std::array{7})), incompatible, "INT32", "FLOAT");
+}
+
+TEST_CASE("physical values that need a logical type throw invalid_argument") {
   auto filter = ParquetFilter<std::int64_t>::with_bytes(1024);
   const std::array<std::int64_t, 1> values = {1999};
   CHECK_ERROR(filter.add_batch(Column::from_decimals({values.data(), 8}, 8, 2)), invalid_argument,

@@ -82,54 +82,55 @@ bool is_stored_as(const ParquetColumnType& type, const Column& key, const auto& 
          !hits_uniform_filter(type, key, 0);
 }
 
-bool is_add_refused(const ParquetColumnType& type, const Column& key, std::string_view cause) {
+bool is_add_rejected(const ParquetColumnType& type, const Column& key, std::string_view cause) {
   auto filter = ParquetColumnFilter::with_bytes(type, 64);
   return describe_error_mismatch([&] { filter.add_batch(key); }, Error::Code::invalid_argument,
                                  {cause})
       .empty();
 }
 
-bool is_absent(const ParquetColumnType& type, const Column& key) {
-  return !hits_uniform_filter(type, key, 0xff) && is_add_refused(type, key, "cannot hold");
+bool is_unrepresentable(const ParquetColumnType& type, const Column& key) {
+  return !hits_uniform_filter(type, key, 0xff) &&
+         is_add_rejected(type, key, "is not representable");
 }
 
-bool is_always_maybe(const ParquetColumnType& type, const Column& key) {
+bool is_always_present(const ParquetColumnType& type, const Column& key) {
   return hits_uniform_filter(type, key, 0) && ParquetColumnProbe(type, key).always_matches();
 }
 
-bool is_unknown(const ParquetColumnType& type, const Column& key) {
-  return is_always_maybe(type, key) && is_add_refused(type, key, "no unique stored form");
+bool is_ambiguous(const ParquetColumnType& type, const Column& key) {
+  return is_always_present(type, key) && is_add_rejected(type, key, "no unique stored form");
 }
 
 }  // namespace
 
 TEST_SUITE_BEGIN("api");
 
-TEST_CASE("a Parquet integer column holds the whole numbers of its range") {
+TEST_CASE("a Parquet integer column represents the integers in its range") {
   CHECK(is_stored_as(kInt32, make_key(std::int64_t{INT32_MIN}), INT32_MIN));
   CHECK(is_stored_as(kInt32, make_key(std::int8_t{-3}), -3));
-  CHECK(is_absent(kInt32, make_key(std::int64_t{INT32_MIN} - 1)));
-  CHECK(is_absent(kInt32, make_key(1U << 31)));
-  CHECK(is_absent(kInt32, make_key(UINT64_MAX)));
+  CHECK(is_unrepresentable(kInt32, make_key(std::int64_t{INT32_MIN} - 1)));
+  CHECK(is_unrepresentable(kInt32, make_key(1U << 31)));
+  CHECK(is_unrepresentable(kInt32, make_key(UINT64_MAX)));
   CHECK(is_stored_as(kUint32, make_key(std::int64_t{UINT32_MAX}), -1));
-  CHECK(is_absent(kUint32, make_key(-1)));
-  CHECK(is_absent(kUint32, make_key(std::int64_t{1} << 32)));
-  CHECK(is_absent(kInt64, make_key(std::uint64_t{1} << 63)));
+  CHECK(is_unrepresentable(kUint32, make_key(-1)));
+  CHECK(is_unrepresentable(kUint32, make_key(std::int64_t{1} << 32)));
+  CHECK(is_unrepresentable(kInt64, make_key(std::uint64_t{1} << 63)));
   CHECK(is_stored_as(kUint64, make_key(UINT64_MAX), UINT64_MAX));
-  CHECK(is_absent(kUint64, make_key(std::int64_t{-1})));
+  CHECK(is_unrepresentable(kUint64, make_key(std::int64_t{-1})));
 
   CHECK(is_stored_as(kInt64, make_key(Int128{INT64_MIN}), INT64_MIN));
-  CHECK(is_absent(kInt64, make_key(Int128{INT64_MIN} - 1)));
-  CHECK(is_absent(kInt64, make_key(~detail::UInt128{0})));
+  CHECK(is_unrepresentable(kInt64, make_key(Int128{INT64_MIN} - 1)));
+  CHECK(is_unrepresentable(kInt64, make_key(~detail::UInt128{0})));
   CHECK(is_stored_as(kInt32, Column::from_booleans("\x02"sv, 1, 1), 1));
   CHECK(is_stored_as(kInt32, make_decimal(std::int16_t{-4200}, 2), -42));
   CHECK(is_stored_as(kInt32, make_decimal(42, -3), 42'000));
-  CHECK(is_absent(kInt32, make_decimal(4201, 2)));
+  CHECK(is_unrepresentable(kInt32, make_decimal(4201, 2)));
   CHECK(is_stored_as(kInt32, make_key(-42.0), -42));
   CHECK(is_stored_as(kUint32, make_key(-0.0F), 0));
   CHECK(is_stored_as(kUint64, make_key(0x1p63), std::uint64_t{1} << 63));
   for (const double key : {0.5, 0x1p63, 1e300, 5e-324, kNan, kInfinity}) {
-    CHECK(is_absent(kInt64, make_key(key)));
+    CHECK(is_unrepresentable(kInt64, make_key(key)));
   }
 }
 
@@ -137,44 +138,43 @@ TEST_CASE("a Parquet decimal is found at any width and scale") {
   CHECK(is_stored_as(make_decimal_type(Physical::int32, 2), make_decimal(Int128{1999}, 2), 1999));
   CHECK(is_stored_as(make_decimal_type(Physical::int32, 2), make_decimal(19990, 3), 1999));
   CHECK(is_stored_as(make_decimal_type(Physical::int32, 2), make_key(-21'474'836), -2'147'483'600));
-  CHECK(is_absent(make_decimal_type(Physical::int32, 2), make_key(-21'474'837)));
-  CHECK(is_absent(make_decimal_type(Physical::int64, 18), make_key(std::int64_t{1} << 46)));
+  CHECK(is_unrepresentable(make_decimal_type(Physical::int32, 2), make_key(-21'474'837)));
+  CHECK(
+      is_unrepresentable(make_decimal_type(Physical::int64, 18), make_key(std::int64_t{1} << 46)));
   CHECK(is_stored_as(make_decimal_type(Physical::int64, 30), make_key(0), std::int64_t{0}));
 
   const ParquetColumnType nine_bytes = make_fixed_decimal_type(9, 2);
   CHECK(is_stored_as(nine_bytes, make_decimal(Int128{1999}, 2), "\0\0\0\0\0\0\0\x07\xcf"sv));
   CHECK(is_stored_as(nine_bytes, make_key(-1), "\xff\xff\xff\xff\xff\xff\xff\xff\x9c"sv));
   CHECK(is_stored_as(nine_bytes, make_decimal(-(Int128{1} << 71), 2), "\x80\0\0\0\0\0\0\0\0"sv));
-  CHECK(is_absent(nine_bytes, make_decimal(Int128{1} << 71, 2)));
-  CHECK(is_absent(nine_bytes, make_decimal(-(Int128{1} << 71) - 1, 2)));
+  CHECK(is_unrepresentable(nine_bytes, make_decimal(Int128{1} << 71, 2)));
+  CHECK(is_unrepresentable(nine_bytes, make_decimal(-(Int128{1} << 71) - 1, 2)));
   CHECK(
       is_stored_as(nine_bytes, make_decimal(-19990, 3), "\xff\xff\xff\xff\xff\xff\xff\xf8\x31"sv));
   CHECK(is_stored_as(make_fixed_decimal_type(9, 0), make_key(UINT64_MAX),
                      '\0' + std::string(8, '\xff')));
-  CHECK(is_absent(make_fixed_decimal_type(1, 1), make_key(13)));
-  CHECK(is_absent(nine_bytes, make_decimal(1, INT32_MAX)));
-  CHECK(is_absent(nine_bytes, make_decimal(1, INT32_MIN)));
+  CHECK(is_unrepresentable(make_fixed_decimal_type(1, 1), make_key(13)));
+  CHECK(is_unrepresentable(nine_bytes, make_decimal(1, INT32_MAX)));
+  CHECK(is_unrepresentable(nine_bytes, make_decimal(1, INT32_MIN)));
   CHECK(is_stored_as(make_fixed_decimal_type(4, 0), make_key(258), "\0\0\x01\x02"sv));
 
   const std::array<std::uint64_t, 4> lowest = {0, 0, 0, std::uint64_t{1} << 63};
   CHECK(is_stored_as(make_fixed_decimal_type(32, 5), make_decimal(lowest, 5),
                      '\x80' + std::string(31, '\0')));
-  CHECK(is_absent(make_fixed_decimal_type(32, 6), make_decimal(lowest, 5)));
+  CHECK(is_unrepresentable(make_fixed_decimal_type(32, 6), make_decimal(lowest, 5)));
 }
 
 TEST_CASE("a float equals a Parquet decimal as it does in Filter") {
   const ParquetColumnType cents = make_decimal_type(Physical::int64, 2);
   CHECK(is_stored_as(cents, make_key(-19.99), std::int64_t{-1999}));
   CHECK(is_stored_as(cents, make_key(0.25F), std::int64_t{25}));
-  CHECK(is_absent(cents, make_key(19.999)));
-  CHECK(is_absent(cents, make_key(19.99F)));
+  CHECK(is_unrepresentable(cents, make_key(19.999)));
+  CHECK(is_unrepresentable(cents, make_key(19.99F)));
   CHECK(is_stored_as(kDouble, make_decimal(-199'900, 4), -19.99));
   CHECK(is_stored_as(kDouble, make_key(Int128{3} << 100), 0x3p100));
   CHECK(is_stored_as(kDouble, make_decimal(1, -22), 1e22));
-  CHECK(is_absent(kDouble, make_decimal(1, -23)));
-  CHECK(is_absent(kDouble, make_decimal(std::int64_t{1'234'567'890'123'456'789}, 5)));
   // At scale 9, the double's exact value and the decimal that rounds to it are different values.
-  CHECK(is_unknown(make_fixed_decimal_type(16, 9), make_key(12'345'678'901'234.1)));
+  CHECK(is_ambiguous(make_fixed_decimal_type(16, 9), make_key(12'345'678'901'234.1)));
 
   Random random(1);
   for (int i = 0; i < 300; ++i) {
@@ -184,40 +184,56 @@ TEST_CASE("a float equals a Parquet decimal as it does in Filter") {
     const bool is_equal = hash_decimal({&unscaled, 8}, scale) == hash(nearest);
     CAPTURE(unscaled);
     CAPTURE(scale);
-    CHECK(check_blocks(kDouble, make_decimal(unscaled, scale),
-                       make_filter_with_stored_value(nearest).blocks()) == is_equal);
-    if (is_equal) {
-      CHECK(check_blocks(make_decimal_type(Physical::int64, scale), make_key(nearest),
-                         make_filter_with_stored_value(unscaled).blocks()));
+    const ParquetColumnType type = make_decimal_type(Physical::int64, scale);
+    if (!is_always_present(type, make_key(nearest))) {
+      CHECK(check_blocks(type, make_key(nearest),
+                         make_filter_with_stored_value(unscaled).blocks()) == is_equal);
     }
   }
 }
 
-TEST_CASE("a Parquet float column holds the values of its precision") {
+TEST_CASE("a Parquet float column rounds a key to nearest, with ties to even") {
+  constexpr float kFloatInfinity = std::numeric_limits<float>::infinity();
   CHECK(is_stored_as(kFloat, make_key(0x1p-149), 0x1p-149F));
-  CHECK(is_stored_as(kFloat, make_key(-kInfinity), -std::numeric_limits<float>::infinity()));
-  CHECK(is_stored_as(kFloat, make_key(1 << 24), 0x1p24F));
+  CHECK(is_stored_as(kFloat, make_key(0x1p-150), 0.0F));
+  CHECK(is_stored_as(kFloat, make_key(0.1), 0.1F));
+  CHECK(is_stored_as(kFloat, make_key(-kInfinity), -kFloatInfinity));
+  CHECK(is_stored_as(kFloat, make_key(1e300), kFloatInfinity));
+  CHECK(is_stored_as(kFloat, make_key((1 << 24) + 1), 0x1p24F));
   CHECK(is_stored_as(kFloat, make_half_float(0x0001), 0x1p-24F));
-  CHECK(is_absent(kFloat, make_key((1 << 24) + 1)));
-  for (const double key : {0.1, 1e300, 0x1p-150, 5e-324}) CHECK(is_absent(kFloat, make_key(key)));
+  CHECK(is_stored_as(kFloat, make_decimal(1, INT32_MAX), 0.0F));
+  CHECK(is_stored_as(kFloat, make_decimal(-1, INT32_MIN), -kFloatInfinity));
   CHECK(is_stored_as(kDouble, make_key(0.1F), double{0.1F}));
   CHECK(is_stored_as(kDouble, make_key(INT64_MIN), -0x1p63));
-  CHECK(is_absent(kDouble, make_key((std::int64_t{1} << 53) + 1)));
+  CHECK(is_stored_as(kDouble, make_key((std::int64_t{1} << 53) + 3), 0x1p53 + 4));
+  CHECK(is_stored_as(kDouble, make_key(~detail::UInt128{0}), 0x1p128));
   CHECK(is_stored_as(kFloat16, make_half_float(0x3c00), std::uint16_t{0x3c00}));
-  CHECK(is_stored_as(kFloat16, make_key(-65504), std::uint16_t{0xfbff}));
-  CHECK(is_absent(kFloat16, make_key(65536.0F)));
-  CHECK(is_absent(kFloat16, make_key(2049)));
+  CHECK(is_stored_as(kFloat16, make_key(-65519), std::uint16_t{0xfbff}));
+  CHECK(is_stored_as(kFloat16, make_key(65520.0F), std::uint16_t{0x7c00}));
+  CHECK(is_stored_as(kFloat16, make_key(2049), std::uint16_t{0x6800}));
 }
 
-TEST_CASE("a FLOAT16 check tries both zeros, and a NaN is always maybe at any width") {
+TEST_CASE("a decimal is rounded to a Parquet float as strtod rounds its text") {
+  Random random(1);
+  for (int i = 0; i < 1000; ++i) {
+    const Int128 unscaled = Int128{make_random_key<std::int64_t>(random)} * (random() >> i % 64);
+    const int scale = static_cast<int>(i % 2 == 0 ? random() % 700 - 320 : random() % 40);
+    const std::string text = std::format("{}e{}", unscaled, -scale);
+    CAPTURE(text);
+    CHECK(is_stored_as(kDouble, make_decimal(unscaled, scale), std::strtod(text.c_str(), nullptr)));
+    CHECK(is_stored_as(kFloat, make_decimal(unscaled, scale), std::strtof(text.c_str(), nullptr)));
+  }
+}
+
+TEST_CASE("a FLOAT16 check tries both zeros, and a NaN always checks present at any width") {
   const auto negative_zero = make_filter_with_stored_value(std::uint16_t{0x8000});
   CHECK(check_blocks(kFloat16, make_half_float(0), negative_zero.blocks()));
   CHECK(check_blocks(kFloat16, make_key(0), negative_zero.blocks()));
   CHECK(is_stored_as(kFloat16, make_key(-0.0), std::uint16_t{0x8000}));
   const auto signaling_nan = std::bit_cast<double>(std::uint64_t{0xfff0000000000001});
   for (const ParquetColumnType& type : {kFloat16, kFloat, kDouble}) {
-    CHECK(is_always_maybe(type, make_half_float(0x7c01)));
-    CHECK(is_always_maybe(type, make_key(signaling_nan)));
+    CHECK(is_always_present(type, make_half_float(0x7c01)));
+    CHECK(is_always_present(type, make_key(signaling_nan)));
   }
 }
 
@@ -247,40 +263,40 @@ TEST_CASE("a Parquet time is found in any unit") {
   CHECK(is_stored_as(millis, make_time(std::int64_t{-17}, seconds), std::int64_t{-17'000}));
   CHECK(is_stored_as(millis, make_time(std::int64_t{-5'000'000}, nanoseconds), std::int64_t{-5}));
   CHECK(is_stored_as(millis, make_time(2, days), std::int64_t{172'800'000}));
-  CHECK(is_absent(millis, make_time(std::int64_t{-1001}, microseconds)));
+  CHECK(is_unrepresentable(millis, make_time(std::int64_t{-1001}, microseconds)));
   const ParquetColumnType nanos = make_timestamp_type(nanoseconds);
   CHECK(is_stored_as(nanos, make_time(std::int64_t{9'223'372'036}, seconds),
                      std::int64_t{9'223'372'036'000'000'000}));
-  CHECK(is_absent(nanos, make_time(std::int64_t{9'223'372'037}, seconds)));
-  CHECK(is_absent(nanos, make_time(INT64_MIN, days)));
+  CHECK(is_unrepresentable(nanos, make_time(std::int64_t{9'223'372'037}, seconds)));
+  CHECK(is_unrepresentable(nanos, make_time(INT64_MIN, days)));
   CHECK(is_stored_as(kDate, make_time(std::int64_t{-86'400'000}, milliseconds), -1));
-  CHECK(is_absent(kDate, make_time(3600, seconds)));
-  CHECK(is_absent(kDate, make_time(std::int64_t{1} << 31, days)));
+  CHECK(is_unrepresentable(kDate, make_time(3600, seconds)));
+  CHECK(is_unrepresentable(kDate, make_time(std::int64_t{1} << 31, days)));
   CHECK(is_stored_as({Physical::int32, 0, Logical::time, 0, milliseconds}, make_time(60, seconds),
                      60'000));
 }
 
-TEST_CASE("a Parquet column of fixed length holds only strings of that length") {
+TEST_CASE("a Parquet column of fixed length represents only strings of that length") {
   const ParquetColumnType fixed = {Physical::fixed_len_byte_array, 3};
   CHECK(is_stored_as(fixed, make_key("abc"sv), "abc"sv));
   CHECK(is_stored_as(fixed, Column::fixed_width("abc"sv, 3), "abc"sv));
-  CHECK(is_absent(fixed, make_key("ab"sv)));
-  CHECK(is_absent(fixed, Column::fixed_width("abcd"sv, 4)));
+  CHECK(is_unrepresentable(fixed, make_key("ab"sv)));
+  CHECK(is_unrepresentable(fixed, Column::fixed_width("abcd"sv, 4)));
   CHECK(is_stored_as({Physical::int96}, make_key("twelve bytes"sv), "twelve bytes"sv));
-  CHECK(is_absent({Physical::int96}, make_key("abc"sv)));
+  CHECK(is_unrepresentable({Physical::int96}, make_key("abc"sv)));
   CHECK(is_stored_as({Physical::byte_array}, make_key(""sv), ""sv));
 }
 
-TEST_CASE("a Parquet type whose filters cannot be trusted is always maybe") {
-  CHECK(is_unknown({Physical::boolean}, Column::from_booleans("\x01"sv, 1)));
-  CHECK(is_unknown({Physical::int96}, make_time(1, TimeUnit::days)));
-  CHECK(is_unknown(make_decimal_type(Physical::byte_array, 2), make_decimal(1999, 2)));
-  CHECK(is_unknown(make_fixed_decimal_type(33, 2), make_decimal(1999, 2)));
-  CHECK(is_unknown({Physical::fixed_len_byte_array, 12, Logical::other}, make_key(1)));
+TEST_CASE("an unsupported Parquet type always checks present") {
+  CHECK(is_ambiguous({Physical::boolean}, Column::from_booleans("\x01"sv, 1)));
+  CHECK(is_ambiguous({Physical::int96}, make_time(1, TimeUnit::days)));
+  CHECK(is_ambiguous(make_decimal_type(Physical::byte_array, 2), make_decimal(1999, 2)));
+  CHECK(is_ambiguous(make_fixed_decimal_type(33, 2), make_decimal(1999, 2)));
+  CHECK(is_ambiguous({Physical::fixed_len_byte_array, 12, Logical::other}, make_key(1)));
   CHECK_FALSE(hits_uniform_filter({Physical::boolean}, make_key(1).with_validity("\0"sv), 0xff));
 }
 
-TEST_CASE("invalid Parquet types and keys of another category are refused") {
+TEST_CASE("invalid Parquet types and keys of another category throw invalid_argument") {
   const auto make_probe = [](const ParquetColumnType& type) {
     return ParquetColumnProbe(type, make_key(1));
   };
@@ -312,10 +328,10 @@ TEST_CASE("a Parquet TIME or TIMESTAMP without a unit throws invalid_argument") 
     CHECK_ERROR(ParquetColumnFilterView::open(type, stored), invalid_argument, "unit is not set");
   }
   // An INT96 timestamp has no unit.
-  CHECK(is_always_maybe({Physical::int96, 0, Logical::timestamp}, make_time(1, TimeUnit::days)));
+  CHECK(is_always_present({Physical::int96, 0, Logical::timestamp}, make_time(1, TimeUnit::days)));
 }
 
-TEST_CASE("Parquet filters and probes of different types do not combine") {
+TEST_CASE("Parquet filters and probes of different types are incompatible") {
   auto filter = ParquetColumnFilter::with_bytes(kInt32, 64);
   const auto other = ParquetColumnFilter::with_bytes(kUint32, 64);
   const ParquetColumnFilterView view = filter;
@@ -327,12 +343,13 @@ TEST_CASE("Parquet filters and probes of different types do not combine") {
   CHECK_ERROR(filter.intersect(other), incompatible, "intersect");
 }
 
-TEST_CASE("a refused Parquet batch names the key and adds nothing") {
+TEST_CASE("a rejected Parquet batch names the key and adds nothing") {
   auto keys = make_sequence(0, 3000);
   keys.back() = std::uint64_t{1} << 40;
   auto filter = ParquetColumnFilter::with_bytes(kInt32, 1024);
   const auto empty_bytes = filter.serialize();
-  CHECK_ERROR(filter.add_batch(keys), invalid_argument, "INT32 cannot hold the key 1099511627776");
+  CHECK_ERROR(filter.add_batch(keys), invalid_argument,
+              "key 1099511627776 is not representable in column type INT32");
   CHECK_ERROR(filter.add_batch(make_decimal(Int128{-15}, 1)), invalid_argument, "key -15e-1");
   CHECK_ERROR(filter.add_batch(make_key(0.5F)), invalid_argument, "key 0.5");
   CHECK_BYTES_EQUAL(filter.serialize(), empty_bytes);
@@ -344,7 +361,7 @@ TEST_CASE("a refused Parquet batch names the key and adds nothing") {
   filter.add_batch(Column::from_dictionary(make_key(5), keys));
   const std::span<const Int128> no_values;
   filter.add_batch(Column::from_dictionary(make_key(5).with_validity("\0"sv), no_values));
-  CHECK(count_hits(ParquetColumnFilterView(filter), keys) == keys.size() - 1);
+  CHECK(count_hits(filter, keys) == keys.size() - 1);
 }
 
 TEST_SUITE_END();

@@ -48,7 +48,7 @@ TEST_CASE("unknown fields of a Parquet header are skipped") {
                                      "the rest of the file") == expected);
 }
 
-TEST_CASE("an invalid Parquet header is refused with its cause") {
+TEST_CASE("an invalid Parquet header throws an error that names its cause") {
   const std::string header = make_parquet_header({0x40});
   const auto read_with_byte = [&](std::size_t index, char byte) {
     return read_with_one_block(std::string(header).replace(index, 1, 1, byte));
@@ -81,7 +81,7 @@ TEST_CASE("only parquet_stored_size reports a short prefix as truncated") {
   CHECK_ERROR(parquet_stored_size("\x16\x40"s), corrupt, "wrong type");
 }
 
-TEST_CASE("the footer's length detects a damaged numBytes") {
+TEST_CASE("the footer's length detects a corrupt numBytes") {
   std::vector<std::byte> file = ByteArrayFilter::with_bytes(2048).serialize();
   const std::size_t stored_size = file.size();
   file.resize(10'000);

@@ -19,9 +19,10 @@ typedef struct bloomline_probe bloomline_probe;
 BLOOMLINE_API bloomline_status bloomline_probe_create(int32_t kind, const bloomline_column* keys,
                                                       bloomline_probe** out);
 
-/// Converts `keys` by value for the filters of a column of `type`. A value that the column cannot
-/// hold misses. Gives `BLOOMLINE_INVALID_ARGUMENT` if `type` is not a valid Parquet type, or if the
-/// keys are of another category, such as plain integers for a timestamp.
+/// Converts `keys` by value for the filters of a column of `type`. A value that is not
+/// representable in the column misses, but a float column rounds it. Gives
+/// `BLOOMLINE_INVALID_ARGUMENT` if `type` is not a valid Parquet type, or if the keys are of
+/// another category, such as plain integers for a timestamp.
 BLOOMLINE_API bloomline_status bloomline_probe_create_for_type(const bloomline_parquet_type* type,
                                                                const bloomline_column* keys,
                                                                bloomline_probe** out);
@@ -40,7 +41,7 @@ BLOOMLINE_API bloomline_status bloomline_check_any(const bloomline_filter* filte
 
 /// Sets `*out` to the length, with its header, of the stored Parquet filter that starts at `bytes`.
 /// It needs only the header. Gives `BLOOMLINE_TRUNCATED` if `size` ends inside the header, and
-/// `BLOOMLINE_CORRUPT` if the header is damaged.
+/// `BLOOMLINE_CORRUPT` if the header is corrupt.
 BLOOMLINE_API bloomline_status bloomline_parquet_stored_size(const void* bytes, size_t size,
                                                              size_t* out);
 

@@ -16,11 +16,12 @@ struct ParquetHashes {
 namespace parquet {
 
 BLOOMLINE_API Shape choose_shape_for_fpr(std::uint64_t key_count, double fpr, bool any_size);
-BLOOMLINE_API Shape choose_shape_for_bits(std::uint64_t key_count, double bits_per_key,
-                                          bool any_size);
-BLOOMLINE_API Shape choose_shape_for_bytes(std::uint64_t size_bytes, bool any_size);
-BLOOMLINE_API FilterData describe_filter(const ParquetColumnType& type, Shape shape,
-                                         SizingTarget target);
+BLOOMLINE_API FilterStorage make_for_fpr(const ParquetColumnType& type, std::uint64_t key_count,
+                                         double fpr, const ParquetOptions& options);
+BLOOMLINE_API FilterStorage make_for_bits(const ParquetColumnType& type, std::uint64_t key_count,
+                                          double bits_per_key, const ParquetOptions& options);
+BLOOMLINE_API FilterStorage make_with_bytes(const ParquetColumnType& type, std::uint64_t size_bytes,
+                                            const ParquetOptions& options);
 BLOOMLINE_API FilterData view_blocks(const ParquetColumnType& type, Bytes blocks);
 BLOOMLINE_API FilterData open_stored(const ParquetColumnType& type, Bytes bytes,
                                      std::optional<std::size_t> stored_size);
@@ -33,9 +34,11 @@ BLOOMLINE_API void add_value(const FilterData& filter, T value) noexcept;
 template <class T>
 BLOOMLINE_API bool check_value(const FilterData& filter, T value) noexcept;
 
-// Conversions that do not depend on the CPU's denormal modes.
+// The conversions that a batch applies. They ignore the CPU's rounding and denormal modes.
 BLOOMLINE_API double widen_to_double(float value) noexcept;
 BLOOMLINE_API float round_to_float(double value) noexcept;
+template <class T>
+BLOOMLINE_API T round_integer(std::uint64_t word, bool is_signed) noexcept;
 
 BLOOMLINE_API std::size_t check_column(const FilterData& filter, const ParquetColumnType& type,
                                        const ColumnData& column, const ResultSpan& results);
@@ -60,12 +63,6 @@ constexpr ParquetColumnType get_column_type() noexcept {
           .logical_type = ParquetLogicalType::unspecified};
 }
 
-// Every value of K has a physical value of type T.
-template <class K, class T>
-concept AlwaysFits = (IntegerKey<T> && IntegerKey<K> && sizeof(K) <= sizeof(T)) ||
-                     (FloatKey<T> && FloatKey<K> && sizeof(K) <= sizeof(T)) ||
-                     (TextKey<T> && (TextKey<K> || RangeOf<K, std::byte>));
-
 template <class T, class K>
 T to_physical_value(const K& key) noexcept {
   if constexpr (TextKey<T>) {
@@ -74,31 +71,26 @@ T to_physical_value(const K& key) noexcept {
     return widen_to_double(key);
   } else if constexpr (std::same_as<T, float> && std::same_as<K, double>) {
     return round_to_float(key);
+  } else if constexpr (FloatKey<T> && IntegerKey<K>) {
+    return round_integer<T>(static_cast<std::uint64_t>(key), std::is_signed_v<K>);
   } else {
     return static_cast<T>(key);
   }
 }
 
-// An INT32 column may be signed or unsigned, so it holds the values from -2^31 to 2^32 - 1.
-template <class T, class K>
-constexpr bool is_in_range(const K& key) noexcept {
-  if constexpr (std::same_as<T, std::int32_t>) {
-    return std::in_range<std::int32_t>(key) || std::in_range<std::uint32_t>(key);
-  } else {
-    return true;
-  }
-}
-
+// An INT32 column may be signed or unsigned, so it represents the values from -2^31 to 2^32 - 1.
 template <class T, class K>
 bool check_key(const FilterData& filter, const K& key) noexcept {
-  return is_in_range<T>(key) && check_value(filter, to_physical_value<T>(key));
+  if constexpr (std::same_as<T, std::int32_t>) {
+    if (!std::in_range<std::int32_t>(key) && !std::in_range<std::uint32_t>(key)) return false;
+  }
+  return check_value(filter, to_physical_value<T>(key));
 }
 
 }  // namespace parquet
 
-// `Blocks` is FilterData or FilterStorage. T is the physical type, or void if it is chosen at run
-// time.
-template <class Blocks, class T>
+// `Blocks` is FilterData or FilterStorage.
+template <class Blocks>
 struct ParquetData {
   Blocks filter;
   ParquetColumnType column_type;
@@ -106,49 +98,31 @@ struct ParquetData {
   void clear() noexcept { filter.clear(); }
 };
 
-template <class T>
-ParquetData<FilterStorage, T> make_parquet_filter(const ParquetColumnType& type, Shape shape,
-                                                  SizingTarget target,
-                                                  const ParquetOptions& options) {
-  return {{parquet::describe_filter(type, shape, target), options.memory}, type};
-}
-
-template <class T>
-ParquetData<FilterStorage, T> make_parquet_filter_for_bits(const ParquetColumnType& type,
-                                                           std::uint64_t key_count,
-                                                           double bits_per_key,
-                                                           const ParquetOptions& options) {
-  const Shape shape = parquet::choose_shape_for_bits(key_count, bits_per_key, options.any_size);
-  return make_parquet_filter<T>(
-      type, shape, {key_count, compute_model_fpr(Kind::parquet, shape, key_count)}, options);
-}
-
 // The overloads that FilterReaderBase and FilterWriterBase call.
 
-template <class Blocks, class T>
-const FilterData& get_filter_data(const ParquetData<Blocks, T>& data) noexcept {
+template <class Blocks>
+const FilterData& get_filter_data(const ParquetData<Blocks>& data) noexcept {
   return data.filter;
 }
 
-template <class Blocks, class T>
-std::size_t check_column(const ParquetData<Blocks, T>& data, const ColumnData& column,
+template <class Blocks>
+std::size_t check_column(const ParquetData<Blocks>& data, const ColumnData& column,
                          const ResultSpan& results, std::span<std::byte> /*scratch*/) {
   return parquet::check_column(data.filter, data.column_type, column, results);
 }
 
-template <class T>
-void add_column(const ParquetData<FilterStorage, T>& data, const ColumnData& column,
-                std::span<std::byte> /*scratch*/) {
+inline void add_column(const ParquetData<FilterStorage>& data, const ColumnData& column,
+                       std::span<std::byte> /*scratch*/) {
   parquet::add_column(data.filter, data.column_type, column);
 }
 
-template <class Blocks, class T>
-std::size_t get_serialized_size(const ParquetData<Blocks, T>& data) noexcept {
+template <class Blocks>
+std::size_t get_serialized_size(const ParquetData<Blocks>& data) noexcept {
   return parquet::get_serialized_size(data.filter);
 }
 
-template <class Blocks, class T>
-void write_serialized(const ParquetData<Blocks, T>& data, ByteSink sink) {
+template <class Blocks>
+void write_serialized(const ParquetData<Blocks>& data, ByteSink sink) {
   parquet::write_serialized(data.filter, sink);
 }
 
