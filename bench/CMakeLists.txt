@@ -45,9 +45,9 @@ bloomline_add_bench_part(
   suites/curves.cpp
   suites/encodings.cpp
   suites/features.cpp
-  suites/goals.cpp
   suites/growth.cpp
   suites/headline.cpp
+  suites/keys.cpp
   suites/kinds.cpp
   suites/layouts.cpp
   suites/multi.cpp

@@ -16,22 +16,23 @@ namespace {
 struct Suite {
   std::string_view name;
   void (*run)(Session&, WordLists);
+  std::string_view description;
 };
 
 constexpr auto kSuites = std::to_array<Suite>({
-    {"headline", run_headline_suite},
-    {"goals", run_goals_suite},
-    {"layouts", run_layouts_suite},
-    {"calls", run_calls_suite},
-    {"features", run_features_suite},
-    {"encodings", run_encodings_suite},
-    {"multi", run_multi_suite},
-    {"growth", run_growth_suite},
-    {"threads", run_threads_suite},
-    {"whole", run_whole_suite},
-    {"kinds", run_kinds_suite},
-    {"curves", run_curves_suite},
-    {"survey", run_survey_suite},
+    {"headline", run_headline_suite, "Both layouts on every target, beside every peer"},
+    {"keys", run_keys_suite, "Key types, hit rates, values of k and FPRs, beside Boost"},
+    {"layouts", run_layouts_suite, "The two layouts at equal FPR"},
+    {"calls", run_calls_suite, "Single keys, short batches, and one very large batch"},
+    {"features", run_features_suite, "Validity, selections, string layouts, views and the C API"},
+    {"encodings", run_encodings_suite, "Dictionaries, run-end encoding, timestamps and decimals"},
+    {"multi", run_multi_suite, "check_filters, check_filters_batch and FilterIndex"},
+    {"growth", run_growth_suite, "FilterBuilder, ScalableFilter and check-and-add"},
+    {"threads", run_threads_suite, "Two writers, and two readers"},
+    {"whole", run_whole_suite, "Merging, folding, estimates and serialization"},
+    {"kinds", run_kinds_suite, "The counting and Parquet filters"},
+    {"curves", run_curves_suite, "The sweeps of size and FPR behind the summary and the plots"},
+    {"survey", run_survey_suite, "Irregular sizes from one block to 4 GiB, in C++ and C"},
 });
 
 constexpr std::size_t kMaxSmokeBytes = 32 * kKiB;
@@ -76,16 +77,17 @@ void run_suites(const Arguments& arguments) {
   if (!arguments.json_path.empty() && !std::ofstream(arguments.json_path, std::ios::app)) {
     throw std::system_error(errno, std::generic_category(), "--json " + arguments.json_path);
   }
-  const RunContext context{
-      std::string(bloomline::version()),
-      std::string(bloomline::active_target()),
-      BENCH_COMPILER,
-      {get_boost_info(), get_arrow_info(), get_leveldb_info(), get_libbloom_info()}};
+  RunContext context{std::string(bloomline::version()),
+                     std::string(bloomline::active_target()),
+                     BENCH_COMPILER,
+                     {get_boost_info(), get_arrow_info(), get_leveldb_info(), get_libbloom_info()}};
   if (!arguments.lists_titles) print_context(context);
   const std::vector<WordList> word_lists = find_word_lists(arguments.key_path);
 
   std::size_t match_count = 0;
+  std::size_t offered_count = 0;
   const auto is_selected = [&](const std::string& title, std::size_t working_set_bytes) {
+    ++offered_count;
     if (!std::regex_search(title, title_regex)) return false;
     if (arguments.is_smoke_test && working_set_bytes > kMaxSmokeBytes) return false;
     ++match_count;
@@ -98,18 +100,27 @@ void run_suites(const Arguments& arguments) {
     return false;
   };
   std::vector<Comparison> results;
+  // It runs after each comparison, so that an interrupted run keeps its results.
+  const auto save_results = [&] {
+    if (arguments.json_path.empty() || results.empty()) return;
+    write_json(arguments.json_path, context, results);
+  };
   const auto record_result = [&](const Comparison& comparison) {
     print_comparison(comparison);
     results.push_back(comparison);
-    // Rewritten each time, so that an interrupted run keeps its results.
-    if (!arguments.json_path.empty()) write_json(arguments.json_path, context, results);
+    save_results();
   };
   Session session(arguments.is_smoke_test ? 1 : arguments.round_count, is_selected, record_result);
   for (const Suite& suite : kSuites) {
     if (std::ranges::contains(arguments.suite_names, suite.name) ||
         std::ranges::contains(arguments.suite_names, "all")) {
       session.set_suite(std::string(suite.name));
+      const std::size_t skipped_count = offered_count - results.size();
       suite.run(session, word_lists);
+      if (offered_count - results.size() == skipped_count) {
+        context.complete_suites.emplace_back(suite.name);
+        save_results();
+      }
     }
   }
   if (match_count == 0) {
@@ -120,9 +131,14 @@ void run_suites(const Arguments& arguments) {
 
 int run_program(int argc, char** argv) {
   std::vector<std::string> valid_names = {"all"};
-  for (const Suite& suite : kSuites) valid_names.emplace_back(suite.name);
+  std::string suite_help = "Suites:";
+  for (const Suite& suite : kSuites) {
+    valid_names.emplace_back(suite.name);
+    suite_help += std::format("\n  {}: {}", suite.name, suite.description);
+  }
   Arguments arguments;
   CLI::App app("Compares the FPR and speed of Bloomline and its peers.");
+  app.footer(suite_help);
   app.add_option(
          "suites", arguments.suite_names,
          "The suites to run. The default is headline, or all with --only, --list or --smoke")

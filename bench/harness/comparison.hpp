@@ -1,7 +1,6 @@
 // A comparison is one printed table: a row for each subject, and a cell for each timed call.
 #pragma once
 
-#include <cstdint>
 #include <functional>
 #include <limits>
 #include <string>
@@ -40,31 +39,10 @@ struct Row {
   [[nodiscard]] double get_value(std::string_view column) const;
 };
 
-// A bound that the project aims for. A missed goal is reported, and is not an error.
-struct Goal {
-  enum class Kind : std::uint8_t {
-    min_speedup,     // The baseline's time over the row's.
-    max_time_ratio,  // The row's time over the baseline's.
-    max_value,       // The row's time or metric.
-  };
-
-  Kind kind;
-  std::string row;
-  std::string column;
-  double bound;
-  std::string baseline_row{};     // Empty means Comparison::baseline_row.
-  std::string baseline_column{};  // Empty means `column`.
-
-  [[nodiscard]] bool is_met_by(double measured) const {
-    return kind == Kind::min_speedup ? measured >= bound : measured <= bound;
-  }
-};
-
 struct Comparison {
   std::string baseline_row;  // Speeds are printed as multiples of this row's.
   std::vector<Row> rows{};
   std::string unit = "ns per key";
-  std::vector<Goal> goals{};
   int max_round_count = std::numeric_limits<int>::max();
 
   // Session::compare sets these.
@@ -72,16 +50,8 @@ struct Comparison {
   std::string title{};
   std::size_t working_set_bytes = 0;
 
-  // Appends `goal`, with its baseline defaults resolved.
-  void add_goal(Goal goal);
-
-  // Appends a goal for each of the columns "check" and "add".
-  void add_goals(Goal::Kind kind, const std::string& row, double check_bound, double add_bound,
-                 const std::string& goal_baseline_row = "");
-
-  // Both return kNotMeasured if a row is missing, as that of a peer that is not installed is.
+  // Returns kNotMeasured if the row is missing, as that of a peer that is not installed is.
   [[nodiscard]] double get_value(std::string_view row, std::string_view column) const;
-  [[nodiscard]] double evaluate_goal(const Goal& goal) const;
 };
 
 // Returns "PREFIX, 256 KiB", with the largest unit that divides `size_bytes`.

@@ -1,10 +1,8 @@
 // The JSON form of the results, which publish/results.py reads.
-#include <array>
 #include <cmath>
 #include <fstream>
 #include <nlohmann/json.hpp>
 #include <system_error>
-#include <utility>
 
 #include "harness/report.hpp"
 
@@ -24,27 +22,13 @@ Json convert_row(const Row& row) {
 }
 
 Json convert_comparison(const Comparison& comparison) {
-  constexpr std::array kGoalKindNames = {"min_speedup", "max_time_ratio", "max_value"};
   Json json = {{"suite", comparison.suite},
                {"title", comparison.title},
                {"unit", comparison.unit},
                {"working_set_bytes", comparison.working_set_bytes},
                {"baseline", comparison.baseline_row},
-               {"rows", Json::array()},
-               {"goals", Json::array()}};
+               {"rows", Json::array()}};
   for (const Row& row : comparison.rows) json["rows"].push_back(convert_row(row));
-  for (const Goal& goal : comparison.goals) {
-    const double measured = comparison.evaluate_goal(goal);
-    if (std::isnan(measured)) continue;
-    json["goals"].push_back({{"kind", kGoalKindNames[std::to_underlying(goal.kind)]},
-                             {"row", goal.row},
-                             {"column", goal.column},
-                             {"baseline_row", goal.baseline_row},
-                             {"baseline_column", goal.baseline_column},
-                             {"bound", goal.bound},
-                             {"measured", measured},
-                             {"is_met", goal.is_met_by(measured)}});
-  }
   return json;
 }
 
@@ -52,11 +36,9 @@ Json convert_comparison(const Comparison& comparison) {
 
 void write_json(const std::string& path, const RunContext& context,
                 std::span<const Comparison> comparisons) {
-  Json json = {{"bloomline", context.version},
-               {"target", context.target},
-               {"cpu", context.cpu},
-               {"caches", context.caches},
-               {"compiler", context.compiler}};
+  Json json = {{"bloomline", context.version}, {"target", context.target},
+               {"cpu", context.cpu},           {"caches", context.caches},
+               {"compiler", context.compiler}, {"complete_suites", context.complete_suites}};
   for (const PeerInfo& peer : context.peers) {
     json["peers"][peer.name] = peer.version.empty() ? Json() : Json(peer.version);
   }

@@ -48,18 +48,6 @@ void print_grid(const Grid& grid) {
   }
 }
 
-void print_goal(const Goal& goal, double measured) {
-  const bool is_speedup = goal.kind == Goal::Kind::min_speedup;
-  std::string relation;
-  if (goal.kind != Goal::Kind::max_value) {
-    relation = std::format("x the {} of {}", is_speedup ? "speed" : "time", goal.baseline_row);
-    if (goal.baseline_column != goal.column) relation += ", " + goal.baseline_column;
-  }
-  std::println("  Goal {}: {}, {}: {:.2f}{} (goal: at {} {})",
-               goal.is_met_by(measured) ? "met" : "MISSED", goal.row, goal.column, measured,
-               relation, is_speedup ? "least" : "most", goal.bound);
-}
-
 }  // namespace
 
 std::string RunContext::read_cpu_name() {
@@ -123,10 +111,6 @@ void print_comparison(const Comparison& comparison) {
   }
   std::println();
   print_grid(grid);
-  for (const Goal& goal : comparison.goals) {
-    const double measured = comparison.evaluate_goal(goal);
-    if (!std::isnan(measured)) print_goal(goal, measured);
-  }
   std::ignore = std::fflush(stdout);
 }
 

@@ -20,6 +20,8 @@ struct RunContext {
   std::vector<PeerInfo> peers;
   std::string cpu = read_cpu_name();
   std::string caches = describe_caches();
+  // The suites that have run to their end, with no comparison skipped.
+  std::vector<std::string> complete_suites{};
 
   static std::string read_cpu_name();
   static std::string describe_caches();

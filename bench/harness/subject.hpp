@@ -42,7 +42,7 @@ void for_each_batch(std::span<const Key> keys, std::size_t batch_size, const aut
   }
 }
 
-// Wraps `process(batch, results)`. It is inlined, so a short batch pays for no indirect call.
+// Wraps `process(batch, results)`. It is inlined, so a short batch has no indirect call.
 template <class Key>
 BatchCall<Key> make_batch_call(auto process) {
   return [process](std::span<const Key> keys, std::size_t batch_size, std::uint8_t* results) {

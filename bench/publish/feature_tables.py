@@ -1,16 +1,19 @@
 """The tables that compare Bloomline's features with one another, and those about the run."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 
-from formatting import format_name, format_number, format_percent, format_ratio, format_table
-from results import BLOOMLINE, REGISTER_BLOCKED, Comparison, Json, Results, format_size
+from formatting import format_number, format_percent, format_ratio, format_table
+from results import BLOOMLINE, OPERATIONS, REGISTER_BLOCKED, Comparison, Results, format_size
 
 
-def make_time_table(caption: str, comparisons: list[Comparison], column: str) -> str:
+def make_time_table(
+    caption: str, comparisons: list[Comparison], column: str, row_names: Iterable[str]
+) -> str:
     """Returns the times in `column`, with a table column for each filter size."""
     rows = [
         [name, *(format_number(c.get_time(name, column)) for c in comparisons)]
-        for name in comparisons[0].rows
+        for name in row_names
     ]
     return format_table(caption, ("Call", *(format_size(c.size_bytes) for c in comparisons)), rows)
 
@@ -23,41 +26,44 @@ def make_layout_table(results: Results) -> str:
     for fpr, comparisons in by_fpr.items():
         largest = comparisons[-1].rows
         bits = [format_number(largest[n]["bits_per_key"]) for n in (BLOOMLINE, REGISTER_BLOCKED)]
-        for operation in ("check", "add"):
-            speedups = [c.get_speedup(REGISTER_BLOCKED, operation) for c in comparisons]
-            rows.append([fpr, *bits, operation.capitalize(), *map(format_ratio, speedups)])
+        speedups = [
+            " / ".join(format_ratio(c.get_speedup(REGISTER_BLOCKED, op)) for op in OPERATIONS)
+            for c in comparisons
+        ]
+        rows.append([fpr, *bits, *speedups])
     key_counts = [int(c.data["title"].split()[-2]) for c in next(iter(by_fpr.values()))]
-    headings = ["FPR", "Bits per key, default", "Bits per key, register-blocked", "Call"]
+    headings = ["FPR", "Bits per key, default", "Bits per key, register-blocked"]
     headings += [f"{key_count:,} keys" for key_count in key_counts]
-    caption = "The register-blocked layout's speed as a multiple of the default's, at equal FPR."
+    caption = (
+        "Register-blocked speed to check / to add, as a multiple of the default's at equal FPR."
+    )
     return format_table(caption, headings, rows)
 
 
 def make_column_table(results: Results) -> str:
-    prefixes = ["Columns of 64-bit keys, 256", "Timestamps and decimals, 256"]
-    prefixes += ["Run-end encoding, 256", "Columns of strings", "Dictionary of"]
+    integer_rows = ["plain", "validity, 10% null", "selection of half", "view, not aligned"]
+    row_names_by_prefix = {
+        "Columns of 64-bit keys, 256": [*integer_rows, "C API"],
+        "Columns of strings": ["string_view", "32-bit offsets", "Arrow views"],
+        "Timestamps and decimals, 256": ["timestamps in microseconds", "128-bit decimals, scale 2"],
+        "Run-end encoding, 256": ["runs of 2", "runs of 64"],
+        "Dictionary of 204 ": ["dictionary"],
+        "Dictionary of 65536 ": ["dictionary"],
+    }
     rows = []
-    for comparison in (c for prefix in prefixes for c in results.find_comparisons(prefix)):
-        group = f"**{comparison.data['title'].split(', ')[0]}**"
-        for name, row in comparison.rows.items():
-            times = [row["time"].get(column) for column in ("check", "select", "add")]
-            rows.append([group, name, *(format_number(time) if time else "" for time in times)])
-            group = ""
-    caption = "Time in ns per row, or per selected row. Compare rows within one group."
-    return format_table(caption, ("Group", "Input", "Check", "Select", "Add"), rows)
-
-
-def make_index_build_table(results: Results) -> str:
-    rows = [
-        [
-            c.data["title"].split(", ")[1],
-            f"{format_number(c.size_bytes / 2**20)} MiB",
-            format_ratio(1 / c.get_speedup("from_filters", "time")),
-        ]
-        for c in results.find_comparisons("Building a FilterIndex")
-    ]
-    caption = "Time of `FilterIndex::from_filters`, as a multiple of a `memcpy` of the same size."
-    return format_table(caption, ("Filters", "Size", "Time"), rows)
+    for prefix, row_names in row_names_by_prefix.items():
+        comparison = results.get_comparison(prefix)
+        for name in row_names:
+            times = comparison.get_row(name)["time"]
+            rows.append(
+                [
+                    f"{comparison.data['title'].split(', ')[0]}: {name}",
+                    *(format_number(times[op]) if op in times else "" for op in OPERATIONS),
+                    format_ratio(1 / comparison.get_speedup(name, "check")),
+                ]
+            )
+    headings = ("Input", "Check", "Add", "Check, relative to the plain form")
+    return format_table("Time in ns per row, or per selected row.", headings, rows)
 
 
 def make_builder_table(results: Results) -> str:
@@ -70,36 +76,31 @@ def make_builder_table(results: Results) -> str:
             format_percent(row["fpr"]),
             "".join(map(format_number, row.get("metrics", {}).values())),
         ]
-        for c in results.find_comparisons("Building from")
+        for c in map(results.get_comparison, ("Building from 10000 ", "Building from 10000000 "))
         for name, row in c.rows.items()
     ]
     headings = ["Distinct keys", "Built by", "ns per key", "Bits per key", "FPR"]
     headings += ["Temporary bytes per key"]
-    table = format_table("Whole builds for 1% FPR, allocation included.", headings, rows)
-    group_time = results.get_comparison("Building 100000 groups").get_time("FilterBuilder", "time")
-    return f"{table}\n\nA `FilterBuilder` for 3 keys takes {group_time:.0f} ns, with its filter."
+    return format_table("Whole builds for 1% FPR, allocation included.", headings, rows)
 
 
 def make_threads_table(results: Results) -> str:
-    caption = "Elapsed time in ns per added key."
-    writers = make_time_table(caption, results.find_comparisons("Threads"), "add")
-    comparisons = results.find_comparisons("Two readers")
-    rows = [
-        [f"`{column}`{suffix}", *(format_number(c.get_time(name, column)) for c in comparisons)]
-        for name, suffix in ((BLOOMLINE, ""), (REGISTER_BLOCKED, ", register-blocked"))
-        for column in ("check_batch", "check_batch_concurrent")
+    comparisons = results.find_comparisons("Threads")
+    row_names = [
+        name
+        for name in comparisons[0].rows
+        if name.startswith("two threads") or name == comparisons[0].data["baseline"]
     ]
-    headings = ("Call", *(format_size(c.size_bytes) for c in comparisons))
-    caption = "Elapsed time in ns per checked key, on two threads with no writer."
-    return f"{writers}\n\n{format_table(caption, headings, rows)}"
+    return make_time_table("Elapsed time in ns per added key.", comparisons, "add", row_names)
 
 
 def make_whole_filter_table(results: Results) -> str:
-    comparisons = results.find_comparisons("Whole filters")
-    return make_time_table("Time in ns per KiB of filter.", comparisons, "time")
+    row_names = ("memcpy", "merge", "estimate_count", "serialize into a buffer", "verified open")
+    caption = "The calls on a whole filter, in ns per KiB."
+    return make_time_table(caption, results.find_comparisons("Whole filters"), "time", row_names)
 
 
-def make_counting_tables(results: Results) -> str:
+def make_counting_table(results: Results) -> str:
     comparisons = results.find_comparisons("Counting, ")
     rows = [
         [
@@ -108,62 +109,26 @@ def make_counting_tables(results: Results) -> str:
         ]
         for operation in ("check", "add", "remove")
     ]
-    ratios = format_table(
+    table = format_table(
         "`CountingFilter`'s time as a multiple of `Filter`'s at equal memory. "
         "A remove is compared with an add. Each key is added six times, "
         "which overflows about 3% of the counters of the smallest filter.",
         ("Call", *(format_size(c.size_bytes) for c in comparisons)),
         rows,
     )
-    rows = [
-        [
-            format_size(c.size_bytes),
-            name,
-            *(format_number(row["time"][operation]) for operation in ("add", "remove")),
-            *(f"{value:.1f}%" for value in row["metrics"].values()),
-        ]
-        for c in results.find_comparisons("Counter overflow")
-        for name, row in c.rows.items()
-        if "metrics" in row
-    ]
-    overflow = format_table(
-        "Time in ns per key, and the overflow table's memory as a share of the blocks.",
-        ("Filter size", "Keys", "Add", "Remove", "Overflow memory"),
-        rows,
-    )
-    return f"{ratios}\n\n{overflow}"
-
-
-def describe_goal_unit(goal: Json) -> str:
-    if goal["kind"] == "max_value":
-        return "Upper bound"
-    baseline = goal["baseline_column" if goal["baseline_row"] == goal["row"] else "baseline_row"]
-    quantity = "Speed" if goal["kind"] == "min_speedup" else "Time"
-    return f"{quantity} relative to {format_name(baseline)}"
-
-
-def make_missed_goal_table(results: Results) -> str:
-    goals = [(c["title"], goal) for c in results.data["comparisons"] for goal in c["goals"]]
-    misses: dict[tuple[str, str, str], list[str]] = defaultdict(list)
-    for title, goal in goals:
-        if not goal["is_met"]:
-            text = f"{goal['column']} {format_number(goal['measured'])} ({goal['bound']:g})"
-            misses[title, goal["row"], describe_goal_unit(goal)].append(text)
-    met_count = sum(goal["is_met"] for _, goal in goals)
-    return format_table(
-        f"This run met {met_count} of {len(goals)} goals, and missed these.",
-        ("Comparison", "Row", "Unit", "Measured (goal)"),
-        ([*key, ", ".join(texts)] for key, texts in misses.items()),
+    overflow = results.get_comparison("Counter overflow, 256 KiB")
+    (percent,) = overflow.get_row("Zipf stream")["metrics"].values()
+    return (
+        f"{table}\n\nOn 256 KiB, a Zipf stream takes "
+        f"{format_ratio(1 / overflow.get_speedup('Zipf stream', 'add'))} as long to add as "
+        f"distinct keys, and its overflow table adds {percent:.0f}% to the memory."
     )
 
 
-def make_machine_table(results: Results) -> str:
+def describe_machine(results: Results) -> str:
     data = results.data
     peers = ", ".join(f"{name} {version}" for name, version in data["peers"].items() if version)
-    rows = (
-        ("CPU", f"{data['cpu']}, {data['caches']}"),
-        ("Bloomline", f"{data['bloomline']}, `{data['target']}` kernels"),
-        ("Compiler", data["compiler"].replace("GNU", "GCC")),
-        ("Peers", peers),
+    return (
+        f"The machine: {data['cpu']}, {data['caches']}, with the `{data['target']}` kernels and "
+        f"{data['compiler'].replace('GNU', 'GCC')}.\nThe peers: {peers}."
     )
-    return format_table("The generated figures come from one run:", ("Part", "Version"), rows)

@@ -20,6 +20,10 @@ def format_ratio(value: float) -> str:
     return f"{format_number(value, 2)}x"
 
 
+def format_range(ratios: Sequence[float]) -> str:
+    return f"{format_ratio(min(ratios))} to {format_ratio(max(ratios))}"
+
+
 def format_percent(fraction: float) -> str:
     return f"{format_number(100 * fraction)}%"
 

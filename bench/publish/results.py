@@ -14,6 +14,8 @@ BOOST_BLOCK = "Boost block<uint64_t, 4>"
 ACERO = "Arrow Acero, given hashes"
 PARQUET_CPP = "Parquet C++"
 
+OPERATIONS = ("check", "add")
+
 KIB = 2**10
 MIB = 2**20
 
@@ -51,6 +53,10 @@ class Comparison:
 @dataclass
 class Results:
     data: Json
+
+    @property
+    def complete_suites(self) -> set[str]:
+        return set(self.data["complete_suites"])
 
     def find_comparisons(self, title_prefix: str) -> list[Comparison]:
         """Returns the comparisons whose title starts with `title_prefix`. There is at least one."""

@@ -1,4 +1,4 @@
-// The fixed cost of a call: single keys, short batches, one very large batch, and construction.
+// The fixed cost of a call: single keys, short batches, and one very large batch.
 #include "harness/huge_pages.hpp"
 #include "suites/suites.hpp"
 
@@ -15,8 +15,16 @@ Comparison compare_single_keys(std::size_t size_bytes) {
   return {kBoost, Workload<IntKey>{get_capacity(size_bytes)}.prepare_rows(subjects)};
 }
 
+Comparison compare_single_word_keys(std::size_t size_bytes) {
+  SubjectList<IntKey> subjects = {
+      make_single_key_subject<IntKey>(kRegisterBlocked, make_filter(size_bytes, kRegisterOptions))};
+  add_boost_subject(subjects, size_bytes, BoostLayout::block64_k4, CallStyle::loop);
+  return {kBoostBlock, Workload<IntKey>{get_capacity(size_bytes)}.prepare_rows(subjects)};
+}
+
 // Returns a row for each batch size, with the columns "check NAME" and "add NAME" for each of the
-// filled `subjects`. A loop runs inside the same batching as a batch call, so both pay for it.
+// filled `subjects`. A loop runs inside the same batching as a batch call, so both include its
+// cost.
 std::vector<Row> make_batch_size_rows(const SubjectList<IntKey>& subjects,
                                       Workload<IntKey> workload,
                                       std::initializer_list<std::size_t> batch_sizes) {
@@ -51,14 +59,7 @@ Comparison compare_short_batches(std::size_t size_bytes) {
   add_boost_subject(subjects, size_bytes, BoostLayout::multiblock64_k8, CallStyle::loop);
   if (subjects.size() > 1) subjects[1].name = "Boost loop";
   workload.fill_subjects(subjects);
-  Comparison comparison{"", make_batch_size_rows(subjects, workload, {4, 8, 15})};
-  for (const Row& row : comparison.rows) {
-    for (const std::string operation : {"check", "add"}) {
-      comparison.add_goal({Goal::Kind::min_speedup, row.name, operation + " batch", 1.5, row.name,
-                           operation + " Boost loop"});
-    }
-  }
-  return comparison;
+  return {"", make_batch_size_rows(subjects, workload, {4, 8, 15})};
 }
 
 Comparison compare_partitioned_batch(std::size_t size_bytes) {
@@ -85,43 +86,15 @@ Comparison compare_partitioned_batch(std::size_t size_bytes) {
   return {.baseline_row = kBoost, .rows = workload.make_rows(subjects), .max_round_count = 3};
 }
 
-// Every call has a different key count, so a cache of recent sizing results would not help.
-Comparison compare_construction() {
-  using bloomline::Filter;
-  constexpr std::size_t kFilterCount = 1000;
-  constexpr double kFpr = 0.01;
-  std::vector<std::uint64_t> sizes(kFilterCount);
-  for (std::size_t i = 0; i < kFilterCount; ++i) {
-    sizes[i] = Filter::shape_for_fpr(i + 1, kFpr).size_bytes;
-  }
-  const auto make_construction_row = [](const char* name, auto construct) {
-    const auto call = [construct] {
-      for (std::size_t i = 0; i < kFilterCount; ++i) benchmark::DoNotOptimize(construct(i).k());
-    };
-    return Row{name, {{"time", kFilterCount, call}}};
-  };
-  Comparison comparison{
-      "with_bytes",
-      {make_construction_row("with_bytes",
-                             [sizes](std::size_t i) { return Filter::with_bytes(sizes[i]); }),
-       make_construction_row("for_fpr", [](std::size_t i) { return Filter::for_fpr(i + 1, kFpr); }),
-       make_construction_row("for_fpr, a new FPR in each call",
-                             [](std::size_t i) {
-                               return Filter::for_fpr(i + 1, kFpr + compute_ratio(i, 1'000'000));
-                             })},
-      "ns per filter"};
-  comparison.add_goal({Goal::Kind::max_time_ratio, "for_fpr", "time", 5});
-  return comparison;
-}
-
 }  // namespace
 
 void run_calls_suite(Session& session, WordLists /*word_lists*/) {
   session.compare_sizes("One key at a time", {16 * kKiB, 256 * kKiB}, compare_single_keys);
+  session.compare_sizes("Register-blocked, one key at a time", {16 * kKiB, 256 * kKiB},
+                        compare_single_word_keys);
   session.compare_sizes("Batches against loops", {256 * kKiB}, compare_batches_with_loops);
   session.compare_sizes("Short batches", {128 * kMiB}, compare_short_batches);
   session.compare_sizes("One call with 64 Mi keys", {512 * kMiB}, compare_partitioned_batch);
-  session.compare("Making filters for 1 to 1,000 keys", 2 * kKiB, compare_construction);
 }
 
 }  // namespace bench

@@ -29,8 +29,7 @@ struct DictionaryData {
 };
 
 // Each batch has its own dictionary of `value_count` values, unless that is larger than the batch.
-Comparison compare_dictionary(const Workload<TextKey>& workload, std::size_t value_count,
-                              double speedup_goal) {
+Comparison compare_dictionary(const Workload<TextKey>& workload, std::size_t value_count) {
   const auto get_first_value = [&](std::size_t row) {
     return value_count > kBatchSize ? 0 : row / kBatchSize * value_count;
   };
@@ -54,13 +53,10 @@ Comparison compare_dictionary(const Workload<TextKey>& workload, std::size_t val
                                    data->values.get_slice(get_first_value(first_row), value_count));
   });
   const auto filter = make_filled_filter(workload);
-  Comparison comparison{
-      "decoded",
-      {make_column_row("decoded", filter, workload.inserted_count, data, decoded_batches),
-       make_column_row("dictionary", filter, workload.inserted_count, data, encoded_batches)},
-      "ns per row"};
-  comparison.add_goals(Goal::Kind::min_speedup, "dictionary", speedup_goal, speedup_goal);
-  return comparison;
+  return {"decoded",
+          {make_column_row("decoded", filter, workload.inserted_count, data, decoded_batches),
+           make_column_row("dictionary", filter, workload.inserted_count, data, encoded_batches)},
+          "ns per row"};
 }
 
 struct RunEndData {
@@ -92,8 +88,6 @@ Comparison compare_run_ends(std::size_t size_bytes) {
     comparison.rows.push_back(make_column_row(std::format("runs of {}", run_length), filter,
                                               workload.inserted_count, data, batches));
   }
-  // An eighth of the runs would be 8 times as fast, if writing the output took no time.
-  comparison.add_goals(Goal::Kind::min_speedup, "runs of 64", 4, 4, "runs of 8");
   return comparison;
 }
 
@@ -135,9 +129,6 @@ Comparison compare_logical_types(std::size_t size_bytes) {
           from_times(TimeUnit::microseconds));
   add_row("32-bit decimals, scale 2", std::int32_t{1'000'000'000}, from_decimals(4));
   add_row("64-bit decimals, scale 2", kUnscaledLimit, from_decimals(8));
-  for (const Row& row : std::span(comparison.rows).subspan(1)) {
-    comparison.add_goals(Goal::Kind::max_time_ratio, row.name, 1.3, 1.3);
-  }
   add_row("128-bit decimals, scale 2", kUnscaledLimit, from_decimals(16), 2);
   return comparison;
 }
@@ -145,12 +136,11 @@ Comparison compare_logical_types(std::size_t size_bytes) {
 }  // namespace
 
 void run_encodings_suite(Session& session, WordLists word_lists) {
-  for (const auto& [value_count, speedup_goal] :
-       {std::pair(kBatchSize / 100, 5.0), {kBatchSize / 10, 5.0}, {32 * kBatchSize, 1.0}}) {
+  for (const std::size_t value_count : {kBatchSize / 100, kBatchSize / 10, 32 * kBatchSize}) {
     if (word_lists.empty()) break;
     word_lists[0].compare(session, std::format("Dictionary of {} values", value_count),
                           [&](const Workload<TextKey>& workload) {
-                            return compare_dictionary(workload, value_count, speedup_goal);
+                            return compare_dictionary(workload, value_count);
                           });
   }
   session.compare_sizes("Run-end encoding", {16 * kKiB, 256 * kKiB}, compare_run_ends);

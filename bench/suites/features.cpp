@@ -58,7 +58,6 @@ Comparison compare_integer_columns(std::size_t size_bytes) {
        make_view_row("view, aligned", *filter, workload.inserted_count, data->keys, 0),
        make_view_row("view, not aligned", *filter, workload.inserted_count, data->keys, 19),
        workload.prepare_rows({make_c_api_subject<IntKey>(size_bytes)})[0]}};
-  comparison.add_goals(Goal::Kind::max_time_ratio, "selection of half", 1.2, 1.2);
   return comparison;
 }
 
@@ -125,9 +124,6 @@ Comparison compare_string_columns(const Workload<TextKey>& workload) {
                 [&](auto views) { return Column::from_arrow_views(views, data->data_buffers); }),
        make_row("pointer views", data->pointer_views,
                 [](auto views) { return Column::from_pointer_views(views); })}};
-  for (const char* row : {"Arrow views", "pointer views"}) {
-    comparison.add_goals(Goal::Kind::min_speedup, row, 1, 1, "32-bit offsets");
-  }
   return comparison;
 }
 

@@ -47,8 +47,6 @@ Comparison compare_builds(std::size_t key_count) {
   const FilterBuilder builder = add_all_keys(FilterBuilder(kGrowthFpr), keys->keys);
   comparison.rows[1].metrics = {
       {"builder bytes per key", compute_ratio(builder.get_memory_bytes(), key_count)}};
-  comparison.add_goal({Goal::Kind::max_time_ratio, "FilterBuilder", "build", 4});
-  comparison.add_goal({Goal::Kind::max_value, "FilterBuilder", "builder bytes per key", 24});
   return comparison;
 }
 
@@ -66,9 +64,7 @@ Comparison compare_small_groups(std::size_t group_count) {
       benchmark::DoNotOptimize(builder.build_filter().k());
     }
   };
-  Comparison comparison{"", {{"FilterBuilder", {{"time", group_count, call}}}}, "ns per group"};
-  comparison.add_goal({Goal::Kind::max_value, "FilterBuilder", "time", 1000});
-  return comparison;
+  return {"", {{"FilterBuilder", {{"time", group_count, call}}}}, "ns per group"};
 }
 
 // Compares a snapshot of `scalable`, which holds `key_count` keys, with a Filter sized for them.
@@ -106,11 +102,6 @@ Comparison compare_scalable_growth(std::size_t growth_factor) {
     }
     comparison.rows.push_back(make_growth_row(scalable, next_index));
   }
-  const auto get_memory_ratio = [](const Row& row) { return row.get_value("memory ratio"); };
-  const std::string worst_row = std::ranges::max(comparison.rows, {}, get_memory_ratio).name;
-  const std::string last_row = comparison.rows.back().name;
-  comparison.add_goal({Goal::Kind::max_value, worst_row, "memory ratio", 3.5});
-  comparison.add_goal({Goal::Kind::max_time_ratio, last_row, "check", 8, last_row, "check, sized"});
   return comparison;
 }
 
@@ -139,9 +130,6 @@ Comparison compare_check_and_add(std::size_t size_bytes) {
     set_accuracy(row, *filter, distinct_count);
     comparison.rows.push_back(std::move(row));
     add_boost_check_and_add_row(comparison.rows, size_bytes, boost_layout, stream, distinct_count);
-    comparison.add_goal({Goal::Kind::max_time_ratio, name, "check and add", 1.5, name, "add"});
-    comparison.add_goal(
-        {Goal::Kind::min_speedup, name, "check and add", 2, get_boost_name(boost_layout)});
   };
   add_layout(kBloomline, {}, BoostLayout::multiblock64_k8);
   add_layout(kRegisterBlocked, kRegisterOptions, BoostLayout::block64_k4);

@@ -67,12 +67,10 @@ Comparison compare_counting(std::size_t size_bytes) {
 }
 
 // Fills an empty filter with as many adds as it has capacity.
-Comparison compare_counter_overflow(std::size_t size_bytes, double max_distinct_ratio) {
+Comparison compare_counter_overflow(std::size_t size_bytes) {
   const std::size_t key_count = get_capacity(size_bytes, kCountingBitsPerKey);
   const auto distinct_keys = generate_keys<IntKey>(0, key_count);
-  Comparison comparison{
-      "distinct keys",
-      {{"Filter, distinct keys", make_plain_cells(make_filter(size_bytes), distinct_keys, 1)}}};
+  Comparison comparison{"distinct keys"};
   for (const auto& [name, keys] : {std::pair("distinct keys", distinct_keys),
                                    {"Zipf stream", sample_zipf_keys(key_count, key_count)}}) {
     const auto filter = make_filter<CountingFilter>(size_bytes);
@@ -84,9 +82,6 @@ Comparison compare_counter_overflow(std::size_t size_bytes, double max_distinct_
     set_accuracy(row, *filter, key_count);
     comparison.rows.push_back(std::move(row));
   }
-  comparison.add_goal({Goal::Kind::max_time_ratio, "distinct keys", "add", max_distinct_ratio,
-                       "Filter, distinct keys"});
-  comparison.add_goal({Goal::Kind::max_time_ratio, "Zipf stream", "add", 5});
   return comparison;
 }
 
@@ -138,11 +133,7 @@ Comparison compare_row_group_pruning() {
 void run_kinds_suite(Session& session, WordLists word_lists) {
   session.compare_sizes("Counting", {32 * kKiB, 256 * kKiB, 8 * kMiB, 512 * kMiB},
                         compare_counting);
-  // Counters that only saturate take 1.5 and 1.4 times as long as Filter. Exact counts may add 10%.
-  session.compare_sizes("Counter overflow", {256 * kKiB},
-                        std::bind_back(compare_counter_overflow, 1.65));
-  session.compare_sizes("Counter overflow", {8 * kMiB},
-                        std::bind_back(compare_counter_overflow, 1.54));
+  session.compare_sizes("Counter overflow", {256 * kKiB, 8 * kMiB}, compare_counter_overflow);
 
   session.compare_sizes("Parquet INT64", {16 * kKiB, 256 * kKiB}, [](std::size_t size_bytes) {
     return compare_parquet<std::int64_t, IntKey>(size_bytes, {get_capacity(size_bytes)});

@@ -60,15 +60,10 @@ Comparison compare_filter_list(std::size_t filter_count, std::size_t keys_per_fi
     });
     comparison.rows.back().bits_per_key =
         compute_ratio(8 * index->size_bytes(), filter_count * keys_per_filter);
-    comparison.add_goal({Goal::Kind::min_speedup, "check_filters", "check", 1.4});
-    if (filter_count >= 10'000) {
-      comparison.add_goal({Goal::Kind::min_speedup, "FilterIndex", "check", 100});
-    }
   } else {
     add_row("check_filters_batch", [=](std::span<const IntKey> keys, std::uint8_t* results) {
       bloomline::check_filters_batch(list->views, keys, {results, filter_count * keys.size()});
     });
-    comparison.add_goal({Goal::Kind::min_speedup, "check_filters_batch", "check", 2});
   }
   add_boost_filter_list_rows(comparison.rows, list->filters[0].size_bytes(), workload);
   return comparison;
@@ -83,12 +78,10 @@ Comparison compare_index_build(std::size_t filter_count, std::size_t keys_per_fi
   const auto build = [=] {
     benchmark::DoNotOptimize(FilterIndex::from_filters(list->views).size_bytes());
   };
-  Comparison comparison{"memcpy",
-                        {{"memcpy", {{"time", size_bytes / kKiB, copy}}},
-                         {"from_filters", {{"time", size_bytes / kKiB, build}}}},
-                        "ns per KiB"};
-  comparison.add_goal({Goal::Kind::max_time_ratio, "from_filters", "time", 10});
-  return comparison;
+  return {"memcpy",
+          {{"memcpy", {{"time", size_bytes / kKiB, copy}}},
+           {"from_filters", {{"time", size_bytes / kKiB, build}}}},
+          "ns per KiB"};
 }
 
 // One long key against filters that are not in the cache.

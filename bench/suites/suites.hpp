@@ -27,7 +27,7 @@ struct WordList {
 using WordLists = std::span<const WordList>;
 
 void run_headline_suite(Session& session, WordLists word_lists);
-void run_goals_suite(Session& session, WordLists word_lists);
+void run_keys_suite(Session& session, WordLists word_lists);
 void run_layouts_suite(Session& session, WordLists word_lists);
 void run_calls_suite(Session& session, WordLists word_lists);
 void run_features_suite(Session& session, WordLists word_lists);

@@ -52,15 +52,10 @@ void add_writer_rows(Comparison& comparison, std::size_t size_bytes, const Share
 Comparison compare_writers(std::size_t size_bytes) {
   const auto keys =
       generate_keys<IntKey>(0, std::clamp(get_capacity(size_bytes), 2 * kMiB, 32 * kMiB));
-  const bool is_large = size_bytes >= 64 * kMiB;
   Comparison comparison{.baseline_row = "one thread, add_batch",
-                        .max_round_count = is_large ? 3 : 5};
+                        .max_round_count = size_bytes >= 64 * kMiB ? 3 : 5};
   add_writer_rows(comparison, size_bytes, keys, {}, "");
   add_writer_rows(comparison, size_bytes, keys, kRegisterOptions, ", register-blocked");
-  // One lock for the whole filter reaches 1.4, so partitioned locks must too.
-  if (is_large) {
-    comparison.add_goal({Goal::Kind::min_speedup, "two threads, add_batch_concurrent", "add", 1.4});
-  }
   return comparison;
 }
 
@@ -84,8 +79,6 @@ Comparison compare_readers(std::size_t size_bytes) {
                                {make_reader_cell("check_batch", false),
                                 make_reader_cell("check_batch_concurrent", true)}});
     set_accuracy(comparison.rows.back(), *filter, workload.inserted_count);
-    comparison.add_goal(
-        {Goal::Kind::max_time_ratio, name, "check_batch_concurrent", 1.3, name, "check_batch"});
   }
   return comparison;
 }

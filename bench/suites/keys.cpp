@@ -1,16 +1,10 @@
 // The default layout beside Boost, for each key type, hit rate and FPR.
 #include <bloomline/target.hpp>
-#include <optional>
 
 #include "suites/suites.hpp"
 
 namespace bench {
 namespace {
-
-struct Speedups {
-  double check;
-  double add;
-};
 
 // Returns a subject for the active target, and one for avx2 if the CPU has a better target.
 template <class Key>
@@ -28,21 +22,18 @@ SubjectList<Key> make_vector_subjects(std::size_t size_bytes, int k = 8,
 }
 
 template <class Key>
-Comparison compare_with_boost(const Workload<Key>& workload, std::optional<Speedups> goal = {},
-                              BoostLayout layout = BoostLayout::multiblock64_k8) {
+Comparison compare_with_boost(const Workload<Key>& workload) {
   SubjectList<Key> subjects = make_vector_subjects<Key>(workload.get_filter_bytes());
-  add_boost_subject(subjects, workload.get_filter_bytes(), layout);
-  Comparison comparison{get_boost_name(layout), workload.prepare_rows(subjects)};
-  if (goal) comparison.add_goals(Goal::Kind::min_speedup, kBloomline, goal->check, goal->add);
-  return comparison;
+  add_boost_subject(subjects, workload.get_filter_bytes());
+  return {kBoost, workload.prepare_rows(subjects)};
 }
 
 template <class Key>
 void compare_key_type(Session& session, std::string_view title,
-                      std::initializer_list<std::size_t> sizes, Speedups goal) {
+                      std::initializer_list<std::size_t> sizes) {
   session.compare_sizes(title, sizes, [&](std::size_t size_bytes) {
     return compare_with_boost<Key>(
-        {.inserted_count = get_capacity(size_bytes), .absent_count = kMiB}, goal);
+        {.inserted_count = get_capacity(size_bytes), .absent_count = kMiB});
   });
 }
 
@@ -68,25 +59,16 @@ Comparison compare_at_fpr(std::size_t size_bytes, double fpr, BoostLayout baseli
   return {get_boost_name(baseline_layout), workload.prepare_rows(subjects)};
 }
 
-Comparison compare_k4_with_acero(std::size_t size_bytes) {
-  SubjectList<IntKey> subjects = make_vector_subjects<IntKey>(size_bytes, 4);
-  add_acero_subject(subjects, size_bytes);
-  return {kAcero, Workload<IntKey>{get_capacity(size_bytes)}.prepare_rows(subjects)};
-}
-
 }  // namespace
 
-void run_goals_suite(Session& session, WordLists word_lists) {
+void run_keys_suite(Session& session, WordLists word_lists) {
   const auto cached_sizes = {16 * kKiB, 256 * kKiB};
-  compare_key_type<IntKey>(session, "Default layout", {48 * kKiB, 640 * kKiB, 4 * kMiB}, {2.5, 2});
-  compare_key_type<std::uint32_t>(session, "32-bit keys", cached_sizes, {2.3, 1.9});
-  compare_key_type<double>(session, "Doubles", cached_sizes, {2, 1.7});
-  compare_key_type<IdKey>(session, "16-byte ids", {256 * kKiB}, {2.5, 2});
-  compare_key_type<TextKey>(session, "URLs", {256 * kKiB}, {2, 1.8});
+  compare_key_type<std::uint32_t>(session, "32-bit keys", cached_sizes);
+  compare_key_type<double>(session, "Doubles", cached_sizes);
+  compare_key_type<IdKey>(session, "16-byte ids", {256 * kKiB});
+  compare_key_type<TextKey>(session, "URLs", {256 * kKiB});
   for (const WordList& word_list : word_lists) {
-    word_list.compare(session, "Words", [](const Workload<TextKey>& workload) {
-      return compare_with_boost(workload, Speedups{2.5, 2.3});
-    });
+    word_list.compare(session, "Words", compare_with_boost<TextKey>);
   }
   session.compare_sizes("Half of the keys hit", cached_sizes, [](std::size_t size_bytes) {
     return compare_with_boost<IntKey>(
@@ -99,10 +81,6 @@ void run_goals_suite(Session& session, WordLists word_lists) {
   session.compare_sizes("0.01% FPR", cached_sizes, [](std::size_t size_bytes) {
     return compare_at_fpr(size_bytes, 1e-4, BoostLayout::multiblock32_k16);
   });
-  session.compare_sizes("Less accurate Boost", cached_sizes, [](std::size_t size_bytes) {
-    return compare_with_boost<IntKey>({get_capacity(size_bytes)}, {}, BoostLayout::multiblock32_k8);
-  });
-  session.compare_sizes("Less accurate Acero", cached_sizes, compare_k4_with_acero);
 }
 
 }  // namespace bench
