@@ -13,15 +13,11 @@ namespace {
 
 using Encoding = StoredForm::Encoding;
 
-KeyCategory get_key_category(ValueType type) {
-  switch (get_traits(type).category) {
-    case ValueCategory::string: return KeyCategory::bytes;
-    case ValueCategory::time: return KeyCategory::time;
-    default: return KeyCategory::number;
-  }
+KeyCategory to_key_category(ValueCategory category) {
+  return category == ValueCategory::string ? KeyCategory::bytes
+         : category == ValueCategory::time ? KeyCategory::time
+                                           : KeyCategory::number;
 }
-
-bool is_float(ValueType type) { return get_traits(type).category == ValueCategory::floating_point; }
 
 std::int32_t get_scale(const ValueArray& keys) {
   return keys.type == ValueType::decimal ? keys.scale : 0;
@@ -67,9 +63,8 @@ void set_bit(ChunkBitmap& bitmap, std::size_t index, bool value = true) {
   if (value.is_negative) negate_digits(digits);
   const std::uint64_t sign_mask = 0 - std::uint64_t{value.is_negative};
   const std::size_t sign_bit = 8 * form.size - 1;
-  if ((digits[sign_bit / 64] ^ sign_mask) >> sign_bit % 64 != 0) return std::nullopt;
-  for (std::size_t i = 1; i < digits.size(); ++i) {
-    if (64 * i > sign_bit && digits[i] != sign_mask) return std::nullopt;
+  for (std::size_t i = sign_bit / 64, shift = sign_bit % 64; i < digits.size(); ++i, shift = 0) {
+    if ((digits[i] ^ sign_mask) >> shift != 0) return std::nullopt;
   }
   return hash_big_endian(digits, form.size);
 }
@@ -91,10 +86,12 @@ KeyEncoder::KeyEncoder(const char* call, const ParquetColumnType& type,
     : kernels_(kernels), keys_(keys) {
   // validate_keys rejects an invalid unit before any key is encoded.
   if (keys.type == ValueType::null || keys.unit > TimeUnit::nanoseconds) return;
-  const KeyCategory category = get_key_category(keys.type);
-  key_size_ = keys.type == ValueType::decimal ? keys.width : get_traits(keys.type).size;
-  is_signed_ = get_traits(keys.type).is_signed;
-  form_ = get_stored_form(call, type, category);
+  const ValueTraits traits = get_traits(keys.type);
+  category_ = to_key_category(traits.category);
+  key_size_ = keys.type == ValueType::decimal ? keys.width : traits.size;
+  is_signed_ = traits.is_signed;
+  has_floats_ = traits.category == ValueCategory::floating_point;
+  form_ = get_stored_form(call, type, category_);
   if (type.logical_type == ParquetLogicalType::unspecified && get_scale(keys) != 0) {
     throw_error(Code::invalid_argument,
                 "{}: the keys are decimals of scale {}, whose stored form depends on the logical "
@@ -102,7 +99,7 @@ KeyEncoder::KeyEncoder(const char* call, const ParquetColumnType& type,
                 call, keys.scale);
   }
   if (form_.encoding == Encoding::unknown) return;
-  switch (category) {
+  switch (category_) {
     case KeyCategory::number: plan_numbers(); break;
     case KeyCategory::time:
       plan_integers(get_nanoseconds_per_unit(keys.unit), form_.nanoseconds_per_unit);
@@ -124,8 +121,7 @@ void KeyEncoder::plan_numbers() {
     return;
   }
   method_ = Method::decimals;
-  if (is_float(keys_.type) || keys_.type == ValueType::uint128 ||
-      std::abs(exponent) > kMaxPowerOfTen) {
+  if (has_floats_ || keys_.type == ValueType::uint128 || std::abs(exponent) > kMaxPowerOfTen) {
     return;
   }
   // A wider column holds values that a signed 64-bit word does not.
@@ -210,14 +206,19 @@ const void* KeyEncoder::load_rounded_floats(const ValueRange& values, HashBuffer
   const void* const words = load_words(values, buffer);
   const FloatFormat key_format{key_size_};
   const FloatFormat format{form_.size};
-  const bool has_floats = is_float(keys_.type);
-  if (has_floats && key_format.size == format.size) return words;
-  for (std::size_t i = 0, count = values.count; i < count; ++i) {
-    if (has_floats) {
+  if (has_floats_ && key_format.size == format.size) return words;
+  const std::span rounded = std::span(buffer).first(values.count);
+  if (!has_floats_) {
+    for (std::size_t i = 0; i < rounded.size(); ++i) {
+      rounded[i] = format.round_number(load_decimal(values, words, i).to_binary());
+    }
+  } else if (format.size == sizeof(double)) {
+    // load_words has written the narrower floats to `buffer`.
+    for (std::uint64_t& bits : rounded) bits = key_format.widen_to_double(bits);
+  } else {
+    for (std::size_t i = 0; i < rounded.size(); ++i) {
       const auto bits = load_unaligned<std::uint64_t>(words, i);
-      buffer[i] = format.round_double(key_format.widen_to_double(bits));
-    } else {
-      buffer[i] = format.round_number(load_decimal(values, words, i).to_binary());
+      rounded[i] = format.round_double(key_format.widen_to_double(bits));
     }
   }
   return buffer.data();
@@ -240,8 +241,9 @@ bool KeyEncoder::load_narrow_decimals(const ValueRange& values, HashBuffer& buff
   return lost_bits == 0;
 }
 
-Decimal KeyEncoder::load_decimal(const ValueRange& values, const void* words,
-                                 std::size_t index) const {
+[[gnu::always_inline]] inline Decimal KeyEncoder::load_decimal(const ValueRange& values,
+                                                               const void* words,
+                                                               std::size_t index) const {
   if (!is_valid_entry(values, index)) return {};
   const void* const key =
       key_size_ <= 8 ? offset_bytes(words, 8 * index)
@@ -322,11 +324,10 @@ void KeyEncoder::encode_floats(const ValueRange& values, EncodedChunk& chunk) co
 void KeyEncoder::encode_decimals(const ValueRange& values, EncodedChunk& chunk) const {
   const void* const words = load_words(values, chunk.hashes);
   const StoredForm form = form_;
-  const bool has_floats = is_float(keys_.type);
   const FloatFormat key_format{key_size_};
   for (std::size_t i = 0; i < values.count; ++i) {
     std::optional<std::uint64_t> stored;
-    if (has_floats) {
+    if (has_floats_) {
       const std::uint64_t bits =
           key_format.widen_to_double(load_unaligned<std::uint64_t>(words, i));
       if (auto exact = find_exact_decimal(bits, form.scale)) stored = store_decimal(form, *exact);
@@ -349,20 +350,19 @@ void KeyEncoder::encode_decimals(const ValueRange& values, EncodedChunk& chunk) 
 }
 
 std::string KeyEncoder::format_key(const ValueRange& values, std::size_t index) const {
-  const KeyCategory category = get_key_category(keys_.type);
-  if (category == KeyCategory::bytes) {
+  if (category_ == KeyCategory::bytes) {
     std::vector<ByteSlice> slices(values.count);
     kernels_.load_slices(values, slices.data());
     return std::format("of {} bytes", slices[index].size);
   }
   HashBuffer buffer;
   const void* const words = load_words(values, buffer);
-  if (is_float(keys_.type)) {
+  if (has_floats_) {
     const auto bits = load_unaligned<std::uint64_t>(words, index);
     return std::format("{}", std::bit_cast<double>(FloatFormat{key_size_}.widen_to_double(bits)));
   }
   std::string text = load_decimal(values, words, index).to_string();
-  if (category == KeyCategory::time) text += std::format(" {}", get_unit_name(keys_.unit));
+  if (category_ == KeyCategory::time) text += std::format(" {}", get_unit_name(keys_.unit));
   return text;
 }
 

@@ -76,9 +76,10 @@ class KeyEncoder {
   Method method_ = Method::none;
   bool may_reject_keys_ = true;
 
-  // The size of a number or time, and whether it is signed.
-  std::size_t key_size_ = 0;
+  KeyCategory category_ = KeyCategory::number;
+  std::size_t key_size_ = 0;  // Of a number or time.
   bool is_signed_ = false;
+  bool has_floats_ = false;
 
   // For Method::integers: the stored value is key / divisor_ * multiplier_, if the quotient is
   // whole and in quotient_range_.
