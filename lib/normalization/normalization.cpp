@@ -46,6 +46,32 @@ char fold_ascii_byte(char byte) {
   return byte >= 'A' && byte <= 'Z' ? static_cast<char>(byte - 'A' + 'a') : byte;
 }
 
+// Folds `text`, which has at least kBlockBytes, in blocks whose loops vectorize. The last block may
+// overlap the one before, which is harmless because folding is idempotent. So no scalar tail
+// branches on the length.
+template <std::size_t kBlockBytes>
+bool fold_ascii_blocks(std::string_view text, char* output) {
+  static_assert(kBlockBytes <= 16);
+  std::uint64_t high_bits = 0;
+  const auto fold_block = [&](std::size_t offset) {
+    std::array<char, kBlockBytes> block;
+    std::memcpy(block.data(), &text[offset], kBlockBytes);
+    std::array<std::uint64_t, 2> words{};
+    std::memcpy(words.data(), &text[offset], kBlockBytes);
+    high_bits |= words[0] | words[1];
+#pragma GCC unroll 1
+    for (char& byte : block) byte = fold_ascii_byte(byte);
+    std::memcpy(output + offset, block.data(), kBlockBytes);
+  };
+  const std::size_t last_offset = text.size() - kBlockBytes;
+  fold_block(0);
+  for (std::size_t offset = kBlockBytes; offset < last_offset; offset += kBlockBytes) {
+    fold_block(offset);
+  }
+  fold_block(last_offset);
+  return (high_bits & 0x8080808080808080) == 0;
+}
+
 // Unicode's stability policy: a case folding is at most three times as long as its input.
 constexpr std::size_t kMaxExpansion = 3;
 
@@ -129,14 +155,11 @@ std::string_view trim_whitespace_slow(std::string_view text) noexcept {
   return text;
 }
 
-// The loop is branch-free, so that it vectorizes.
 bool fold_ascii(std::string_view text, char* output) noexcept {
-  std::uint8_t high_bits = 0;
-  for (const char byte : text) {
-    high_bits |= static_cast<std::uint8_t>(byte);
-    *output++ = fold_ascii_byte(byte);
-  }
-  return high_bits < 0x80;
+  if (text.size() > 16) return fold_ascii_blocks<16>(text, output);
+  if (text.size() > 8) return fold_ascii_blocks<8>(text, output);
+  if (text.size() >= 4) return fold_ascii_blocks<4>(text, output);
+  return text.empty() || fold_ascii_blocks<1>(text, output);
 }
 
 void fold_case(std::string_view text, std::string& folded) {

@@ -31,6 +31,7 @@ void fold_case(std::string_view text, std::string& folded);
 
 // Copies `text` to `output` with A to Z in lower case, and returns whether `text` is ASCII. If so,
 // the output is its case folding and every byte keeps its offset, so one call folds many keys.
+// `output` may be `text.data()`.
 [[nodiscard]] bool fold_ascii(std::string_view text, char* output) noexcept;
 
 }  // namespace bloomline::normalization
