@@ -1,12 +1,15 @@
 """The file handling of `save` and `load`."""
 
 import contextlib
+import errno
 import os
 import stat
 import uuid
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
+
+_ACL_ATTRIBUTE = "system.posix_acl_access"
 
 
 def load_file(path: Any, deserialize: Callable[..., object], keywords: dict[str, Any]) -> object:
@@ -41,13 +44,37 @@ def _write_and_rename(target: Path, write_file: Callable[[Path], None]) -> None:
         with os.fdopen(descriptor, "wb") as file:
             write_file(temporary)
             if old_mode is not None:
-                temporary.chmod(stat.S_IMODE(old_mode))
+                _copy_permissions(target, temporary)
             os.fsync(file)
         temporary.replace(target)
     except BaseException:
         temporary.unlink(missing_ok=True)
         raise
     _sync_directory(target.parent)
+
+
+def _copy_permissions(source: Path, destination: Path) -> None:
+    """Give `destination` the ACL and mode of `source` and, where allowed, its owner and group."""
+    status = source.stat()
+    if hasattr(os, "chown"):
+        for owner, group in (-1, status.st_gid), (status.st_uid, -1):
+            with contextlib.suppress(OSError):
+                os.chown(destination, owner, group)
+    # With an ACL, the group bits of the mode are its mask, so the mode alone could grant more.
+    if (acl := _read_acl(source)) is not None:
+        os.setxattr(destination, _ACL_ATTRIBUTE, acl)
+    elif _read_acl(destination) is not None:  # It inherited the directory's default ACL.
+        os.removexattr(destination, _ACL_ATTRIBUTE)
+    destination.chmod(stat.S_IMODE(status.st_mode))
+
+
+def _read_acl(path: Path) -> bytes | None:
+    try:
+        return os.getxattr(path, _ACL_ATTRIBUTE) if hasattr(os, "getxattr") else None
+    except OSError as error:
+        if error.errno not in (errno.ENODATA, errno.ENOTSUP):
+            raise
+        return None
 
 
 def _sync_directory(directory: Path) -> None:

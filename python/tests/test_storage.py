@@ -3,6 +3,7 @@
 import errno
 import os
 import resource
+import struct
 import subprocess
 from pathlib import Path
 
@@ -92,6 +93,27 @@ def test_save_keeps_a_link_and_the_permissions(tmp_path):
     assert link.is_symlink()
     assert target.stat().st_mode & 0o777 == 0o640
     assert Filter.load(target) == make_filter()
+
+
+def encode_acl(user_permissions):
+    """Return Linux's form of the ACL u::rw,u:12345:PERMISSIONS,g::-,m::rw,o::-."""
+    entries = [(1, 6, -1), (2, user_permissions, 12345), (4, 0, -1), (16, 6, -1), (32, 0, -1)]
+    return struct.pack("<I", 2) + b"".join(struct.pack("<HHi", *entry) for entry in entries)
+
+
+def test_save_keeps_the_acl_or_its_absence(tmp_path):
+    with_acl, without_acl = tmp_path / "with", tmp_path / "without"
+    with_acl.touch()
+    without_acl.touch()
+    try:
+        os.setxattr(with_acl, "system.posix_acl_access", encode_acl(6))
+    except (AttributeError, OSError):
+        pytest.skip("the file system has no POSIX ACLs")
+    os.setxattr(tmp_path, "system.posix_acl_default", encode_acl(4))
+    make_filter().save(with_acl)
+    make_filter().save(without_acl)
+    assert os.getxattr(with_acl, "system.posix_acl_access") == encode_acl(6)
+    assert "system.posix_acl_access" not in os.listxattr(without_acl)
 
 
 def test_save_refuses_what_is_not_a_regular_file(tmp_path):
