@@ -21,15 +21,23 @@ nanobind_add_module(
   src/classes/parquet.cpp
   src/interpreter.cpp
   src/keys/arrow_import.cpp
+  src/keys/column_values.cpp
+  src/keys/incomplete_rows.cpp
   src/keys/key.cpp
   src/keys/key_batch.cpp
+  src/keys/key_context.cpp
   src/keys/numpy_column.cpp
+  src/keys/text_normalizer.cpp
   src/module.cpp
   src/threads/synchronized.cpp)
 target_include_directories(bloomline-python PRIVATE src)
 target_link_libraries(bloomline-python PRIVATE bloomline::bloomline bloomline_normalization)
 # -O2 compiles the binding templates in two thirds of the time of -O3.
 target_compile_options(bloomline-python PRIVATE ${warning_options} $<$<CONFIG:Release>:-O2>)
+
+# These have no binding templates, and their loops need the vectorizer.
+set_source_files_properties(src/keys/column_values.cpp src/keys/text_normalizer.cpp
+                            PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 
 set(package_root ${CMAKE_CURRENT_BINARY_DIR}/package)
 set_target_properties(

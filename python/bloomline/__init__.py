@@ -1,8 +1,8 @@
 """Cache-line-blocked Bloom filters with SIMD batch kernels.
 
 A key is an int, float, bool, str, bytes, Decimal, date, time, datetime, timedelta, UUID, NumPy
-scalar, or a tuple of these. None is a null. A batch of keys is any iterable, a NumPy array, or an
-object with the Arrow PyCapsule interface. Every object may be shared between threads.
+or pyarrow scalar, or a tuple of these. None is a null. A batch of keys is any iterable, a NumPy
+array, or an object with the Arrow PyCapsule interface. Every object may be shared between threads.
 
 The modules `bloomline.parquet` and `bloomline.spark` are imported separately.
 """
@@ -19,7 +19,7 @@ from bloomline._native import (
     hash_batch,
 )
 from bloomline._native import hash as hash  # Not in __all__, so that `import *` keeps the builtin.
-from bloomline._types import Batch, Key, KeyNormalization, Options, Shape, SizingTarget
+from bloomline._types import Batch, Hashes, Key, KeyNormalization, Options, Shape, SizingTarget
 
 __all__ = [
     "NULL_HASH",
@@ -28,6 +28,7 @@ __all__ = [
     "Filter",
     "FilterBuilder",
     "FilterIndex",
+    "Hashes",
     "Key",
     "KeyNormalization",
     "Options",

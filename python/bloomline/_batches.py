@@ -87,9 +87,20 @@ def _prepare_pandas(keys: Any, call: str) -> PreparedBatch | None:
     if isinstance(keys.dtype, np.dtype):
         return _prepare_numpy(keys.to_numpy(), call)
     # pandas imports pyarrow if it is installed, and needs it for the export.
-    if "pyarrow" in sys.modules:
+    if "pyarrow" in sys.modules and _has_exact_arrow_export(keys.dtype, pandas):
         return PreparedBatch("arrow", pandas.Series(keys, copy=False))
-    return _prepare_numpy(keys.to_numpy(dtype=object, na_value=None), call)
+    objects = np.asarray(keys.astype(object))
+    # As in its dense form, a NaN in a sparse column is a key.
+    if isinstance(keys.dtype, pandas.SparseDtype):
+        return _prepare_numpy(objects, call)
+    return _prepare_numpy(np.where(pandas.isna(objects), np.array(None), objects), call)
+
+
+def _has_exact_arrow_export(dtype: Any, pandas: Any) -> bool:
+    # pyarrow converts categories that are objects to one type, which may fail or truncate them.
+    if isinstance(dtype, pandas.CategoricalDtype):
+        return bool(dtype.categories.dtype != object or dtype.categories.inferred_type == "string")
+    return not isinstance(dtype, pandas.SparseDtype)
 
 
 def _prepare_polars(keys: Any, call: str) -> PreparedBatch | None:

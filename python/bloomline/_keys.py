@@ -17,6 +17,10 @@ _UNIT_REPLACEMENTS = {
     **dict.fromkeys(["ps", "fs", "as"], "ns"),
 }
 
+# Hashing a longer number can take quadratic time. The longest longdouble has 11,514 digits.
+_MAX_DIGIT_COUNT = 20_000
+_INTEGER_LIMIT = 10**_MAX_DIGIT_COUNT
+
 
 def convert_key(key: Any, call: str) -> object:
     """Return a key equal to `key`, in one of these forms.
@@ -26,11 +30,15 @@ def convert_key(key: Any, call: str) -> object:
     - (unscaled, scale) for a number, where `unscaled` is little-endian two's complement bytes
     - (count, unit) for a time, where `unit` is D, s, ms, us or ns
     """
+    if (pyarrow := sys.modules.get("pyarrow")) and isinstance(key, pyarrow.Scalar):
+        return _convert_arrow_scalar(key, pyarrow, call)
     if isinstance(key, Decimal):
         return _convert_decimal(key, call)
     if isinstance(key, UUID):
         return key.bytes
     if isinstance(key, int):
+        if abs(key) >= _INTEGER_LIMIT:
+            raise _make_digit_count_error(call)
         return _encode_number(key, 0)
     if isinstance(key, np.generic):
         return _convert_numpy_scalar(key, call)
@@ -72,6 +80,10 @@ def _make_type_error(key: object, call: str) -> TypeError:
     )
 
 
+def _make_digit_count_error(call: str) -> OverflowError:
+    return OverflowError(f"{call}: a number must have at most {_MAX_DIGIT_COUNT} digits")
+
+
 def _encode_number(unscaled: int, scale: int) -> tuple[bytes, int]:
     return unscaled.to_bytes(unscaled.bit_length() // 8 + 1, "little", signed=True), scale
 
@@ -80,10 +92,29 @@ def _convert_decimal(key: Decimal, call: str) -> object:
     sign, digits, exponent = key.as_tuple()
     if not isinstance(exponent, int):
         return math.nan if key.is_nan() else float(key)
+    if len(digits) > _MAX_DIGIT_COUNT:
+        raise _make_digit_count_error(call)
     if abs(exponent) >= 2**31:
         raise OverflowError(f"{call}: the exponent of the key {key!r} must be within ±2**31")
     # Unlike Decimal.scaleb, the constructor does not round to the context's precision.
     return _encode_number(int(Decimal((sign, digits, 0))), -exponent)
+
+
+def _convert_arrow_scalar(key: Any, pyarrow: Any, call: str) -> object:
+    if not key.is_valid:
+        return None
+    wrappers = pyarrow.DictionaryScalar, pyarrow.RunEndEncodedScalar
+    if isinstance(key, wrappers) or isinstance(key.type, pyarrow.UuidType | pyarrow.JsonType):
+        return _convert_arrow_scalar(key.value, pyarrow, call)
+    if isinstance(key, pyarrow.ExtensionScalar) or pyarrow.types.is_nested(key.type):
+        raise TypeError(f"{call}: a key must not be a pyarrow scalar of type {key.type}")
+    # as_py() would drop nanoseconds, and fail outside the years 1 to 9999.
+    if pyarrow.types.is_date(key.type):
+        return key.value, "D" if pyarrow.types.is_date32(key.type) else "ms"
+    if hasattr(key.type, "unit"):
+        return key.value, key.type.unit
+    value = key.as_py()
+    return value if isinstance(value, float | str | bytes) else convert_key(value, call)
 
 
 def _convert_numpy_scalar(key: Any, call: str) -> object:

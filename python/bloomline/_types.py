@@ -1,9 +1,10 @@
 """The types of the package's arguments and results."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from datetime import date, time, timedelta
 from decimal import Decimal
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, TypeAlias, TypedDict
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, TypeAlias, TypedDict, final
 from uuid import UUID
 
 import numpy as np
@@ -20,11 +21,22 @@ class ArrowStreamExporter(Protocol):
     def __arrow_c_stream__(self) -> Any: ...
 
 
+@final
+@dataclass(frozen=True, eq=False)
+class Hashes:
+    """A batch of results of `hash` or `hash_batch`, which a filter of any key kind accepts.
+
+    They must have been computed with the filter's `key_normalization`.
+    """
+
+    values: Iterable[int | np.integer[Any] | None] | ArrowArrayExporter | ArrowStreamExporter
+
+
 Value: TypeAlias = (
     int | float | str | bytes | Decimal | date | time | timedelta | UUID | np.generic | None
 )
 Key: TypeAlias = Value | tuple[Value, ...]
-Batch: TypeAlias = Iterable[Key] | ArrowArrayExporter | ArrowStreamExporter
+Batch: TypeAlias = Iterable[Key] | ArrowArrayExporter | ArrowStreamExporter | Hashes
 
 Layout: TypeAlias = Literal["cache_line", "register_blocked"]
 KeyKind: TypeAlias = Literal["unspecified", "text", "numbers"]
@@ -32,7 +44,7 @@ Nulls: TypeAlias = Literal["miss", "pass"]
 
 
 class KeyNormalization(NamedTuple):
-    """What the writer did to text keys. It is stored, and is not applied to any key."""
+    """What every call does to a text key before it hashes it: trimming, and then case folding."""
 
     ignore_case: bool = False
     trim: bool = False
@@ -65,9 +77,9 @@ class Options(TypedDict, total=False):
     layout: Layout
     """'register_blocked' is faster than the default, for FPRs of 0.1% or more."""
     key_kind: KeyKind
-    """Stored with the filter, for its readers. It changes no result."""
+    """Stored with the filter. A key of another kind raises TypeError."""
     key_normalization: KeyNormalization
-    """Stored with the filter, for its readers. Filters combine only if it is equal."""
+    """Stored with the filter, and applied to text keys. Filters combine only if it is equal."""
 
 
 def describe_filter(bloom_filter: "Filter | CountingFilter | ScalableFilter") -> str:

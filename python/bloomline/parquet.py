@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 from bloomline import _native
 from bloomline._batches import prepare_batch
 from bloomline._native import ParquetLogicalType, ParquetPhysicalType, ParquetPredicate
-from bloomline._types import Batch
+from bloomline._types import Batch, Hashes
 
 __all__ = ["select_row_groups"]
 
@@ -27,6 +27,9 @@ _LOGICAL_TYPES = {
 }
 _TIME_UNITS = {"milliseconds": "ms", "microseconds": "us", "nanoseconds": "ns"}
 
+# Spark sets this in the footer if it converted dates and timestamps to the Julian calendar.
+_LEGACY_CALENDAR_KEY = b"org.apache.spark.legacyDateTime"
+
 # A filter's header usually has at most 19 bytes.
 _HEADER_READ_BYTES = 32
 
@@ -41,7 +44,7 @@ def select_row_groups(
 
     `path` is a path, or a seekable binary file. Only the footer and the column's filters are read.
     `column_name` is the dotted path of a leaf column. `values` are compared by value, so a Decimal
-    matches at any scale and a datetime in any unit. A null matches nothing.
+    matches at any scale and a datetime in any unit. A UUID may be text. A null matches nothing.
 
     A row group without a filter is always selected. So is one whose filter is unreadable, with a
     RuntimeWarning. Raises KeyError for an unknown column, and ValueError for values of another
@@ -53,7 +56,7 @@ def select_row_groups(
 
     metadata = pq.read_metadata(path)
     column_index = _find_column(metadata.schema, column_name)
-    predicate = _make_predicate(metadata.schema.column(column_index), values)
+    predicate = _make_predicate(metadata, column_index, values)
     row_groups = range(metadata.num_row_groups)
     if predicate.always_matches():
         return list(row_groups)
@@ -100,7 +103,10 @@ def _find_column(schema: pq.ParquetSchema, column_name: str) -> int:
     return paths.index(column_name)
 
 
-def _make_predicate(column: pq.ColumnSchema, values: Batch) -> ParquetPredicate:
+def _make_predicate(
+    metadata: pq.FileMetaData, column_index: int, values: Batch
+) -> ParquetPredicate:
+    column = metadata.schema.column(column_index)
     # Arrow has already translated a legacy converted type to its logical type.
     logical_type = _LOGICAL_TYPES.get(column.logical_type.type, ParquetLogicalType.OTHER)
     parameters = {}
@@ -114,8 +120,11 @@ def _make_predicate(column: pq.ColumnSchema, values: Batch) -> ParquetPredicate:
         logical_type,
         parameters.get("scale", 0),
         _TIME_UNITS[parameters.get("timeUnit", "microseconds")],
+        _LEGACY_CALENDAR_KEY in (metadata.metadata or {}),
     )
 
+    if isinstance(values, Hashes):
+        raise TypeError("select_row_groups: values must not be Hashes: Parquet has its own hash")
     prepared = prepare_batch(values, "select_row_groups")
     try:
         if prepared.format == "objects":

@@ -35,7 +35,10 @@ int parse_probe_count(nb::handle value, const char* call) {
   return static_cast<int>(k);
 }
 
+}  // namespace
+
 KeyNormalization parse_key_normalization(nb::handle value, const char* call) {
+  if (value.is_none()) return {};
   if (!nb::isinstance(value, import_from("bloomline._types", "KeyNormalization"))) {
     raise_error(PyExc_TypeError, "{}: key_normalization must be a KeyNormalization, got {!r}", call,
                 value);
@@ -43,8 +46,6 @@ KeyNormalization parse_key_normalization(nb::handle value, const char* call) {
   return {.ignore_case = static_cast<bool>(nb::bool_(nb::object(value.attr("ignore_case")))),
           .trim = static_cast<bool>(nb::bool_(nb::object(value.attr("trim"))))};
 }
-
-}  // namespace
 
 std::uint64_t parse_uint64(nb::handle value, const char* call, const char* parameter) {
   if (!PyIndex_Check(value.ptr())) {

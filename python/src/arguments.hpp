@@ -12,6 +12,9 @@ std::uint64_t parse_uint64(nb::handle value, const char* call, const char* param
 // None means no limit.
 std::uint64_t parse_max_bytes(nb::handle value, const char* call);
 
+// None means no normalization.
+KeyNormalization parse_key_normalization(nb::handle value, const char* call);
+
 Nulls parse_nulls(nb::handle value, const char* call);
 TimeUnit parse_time_unit(nb::handle value);
 

@@ -25,6 +25,7 @@ void initialize_imports() {
       .timedelta64 = import_from("numpy", "timedelta64").release(),
       .convert_key = import_from("bloomline._keys", "convert_key").release(),
       .prepare_batch = import_from("bloomline._batches", "prepare_batch").release(),
+      .hashes_type = import_from("bloomline._types", "Hashes").release(),
       .check_name = steal_or_throw(PyUnicode_InternFromString("check")).release(),
       .general_add_name = steal_or_throw(PyUnicode_InternFromString("_add")).release(),
   };

@@ -15,7 +15,7 @@ namespace nb = nanobind;
 // Objects that calls need often. They are imported once and never released.
 struct Imports {
   nb::handle ndarray, empty, bool_dtype, uint32_dtype, uint64_dtype, numpy_integer, timedelta64;
-  nb::handle convert_key, prepare_batch;
+  nb::handle convert_key, prepare_batch, hashes_type;
   nb::handle check_name, general_add_name;
 };
 const Imports& get_imports() noexcept;

@@ -3,6 +3,7 @@
 
 #include <system_error>
 
+#include "arguments.hpp"
 #include "bloomline/error.hpp"
 #include "bloomline/target.hpp"
 #include "classes/bindings.hpp"
@@ -36,8 +37,16 @@ void translate_exception(const std::exception_ptr& exception, void*) {
   }
 }
 
-nb::object hash_keys(nb::handle keys) {
-  KeyBatch batch(keys, "hash_batch");
+KeyContext make_hash_context(const char* call, nb::handle key_normalization) {
+  return {call, {.normalization = parse_key_normalization(key_normalization, call)}};
+}
+
+std::uint64_t hash_single_key(nb::handle key, nb::handle key_normalization) {
+  return hash_key(key, make_hash_context("hash", key_normalization)).value_or(kNullHash);
+}
+
+nb::object hash_keys(nb::handle keys, nb::handle key_normalization) {
+  KeyBatch batch(keys, make_hash_context("hash_batch", key_normalization));
   const ResultArray<std::uint64_t> hashes(batch.size(), get_imports().uint64_dtype);
   batch.write_hashes(hashes.elements);
   return hashes.array;
@@ -46,11 +55,12 @@ nb::object hash_keys(nb::handle keys) {
 void bind_functions(nb::module_& module) {
   module.attr("__version__") = version();
   module.attr("NULL_HASH") = kNullHash;
-  module.def(
-      "hash", [](nb::handle key) { return hash_key(key, "hash").value_or(kNullHash); },
-      nb::arg("key").none(),
-      "Return the 64-bit int that stands for `key` in every filter, or NULL_HASH for a null.");
-  module.def("hash_batch", hash_keys, nb::arg("keys").none(),
+  module.def("hash", hash_single_key, nb::arg("key").none(), nb::kw_only(),
+             nb::arg("key_normalization") = nb::none(),
+             "Return the 64-bit hash of `key` in every filter with `key_normalization`, or "
+             "NULL_HASH for a null.");
+  module.def("hash_batch", hash_keys, nb::arg("keys").none(), nb::kw_only(),
+             nb::arg("key_normalization") = nb::none(),
              "Return `hash` of each row of `keys`, as a uint64 array.");
   module.def("active_target", active_target,
              "Return the instruction set that new filters use, such as 'avx2'.");

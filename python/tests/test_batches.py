@@ -132,6 +132,44 @@ def test_pandas_extension_types(has_pyarrow, monkeypatch):
     check_batch_has_keys(integers, [2**60 + 1, None])
 
 
+@pytest.mark.parametrize(
+    "keys",
+    [[2**60 + 1, 0, 3], [1.5, 0.0], [1, "a", 2**70], [date(2024, 1, 1), datetime(2024, 1, 1, 5)]],
+    ids=repr,
+)
+def test_pandas_sparse_and_categorical_columns(keys):
+    column = pd.Series(keys)
+    check_batch_has_keys(pd.Series(pd.arrays.SparseArray(column)), keys)
+    check_batch_has_keys(pd.Series([*keys, None], dtype=object).astype("category"), [*keys, None])
+
+
+def make_lossless_relation(query):
+    return duckdb.connect(config={"arrow_lossless_conversion": True}).sql(query)
+
+
+def test_uuid_and_json_extensions_are_their_storage():
+    relation = make_lossless_relation(f"SELECT '{UUID(int=5)}'::UUID, '[1]'::JSON")
+    assert bloomline.hash_batch(relation).tolist() == [bloomline.hash((UUID(int=5), "[1]"))]
+
+
+PERIODS = pd.period_range("2024-01", periods=2, freq="M")
+
+
+@pytest.mark.parametrize(
+    ("make_batch", "name"),
+    [
+        (lambda: make_lossless_relation("SELECT sum(i) FROM range(3) rows(i)"), "arrow.opaque"),
+        (lambda: PERIODS, "pandas.period"),
+        (lambda: pd.Categorical(PERIODS), "pandas.period"),
+        (lambda: pd.DataFrame({"id": [1, 2], "month": PERIODS}), "pandas.period"),
+        (lambda: pd.interval_range(0, 2), "pandas.interval"),
+    ],
+)
+def test_other_extension_types_raise(make_batch, name):
+    with pytest.raises(TypeError, match=name):
+        bloomline.hash_batch(make_batch())
+
+
 def test_nan_in_a_pandas_float_column_is_a_key():
     check_batch_has_keys(pd.Series([np.nan, 1.5]), [np.nan, 1.5])
 
@@ -218,3 +256,22 @@ def test_invalid_batch_raises_and_adds_nothing(batch, error, message):
     with pytest.raises(error, match=message):
         bloom_filter.add_batch(batch)
     assert bloom_filter.estimate_count() == 0
+
+
+@pytest.mark.parametrize("normalization", [None, bloomline.KeyNormalization(ignore_case=True)])
+def test_invalid_later_chunk_changes_nothing(normalization):
+    words = pa.array(["a", "b"])
+    invalid = pa.DictionaryArray.from_arrays(pa.array([0, 2], pa.int32()), words, safe=False)
+    batch = pa.chunked_array([words.dictionary_encode(), invalid])
+    counter = bloomline.CountingFilter.for_fpr(10, 0.001, key_normalization=normalization)
+    counter.add("a")
+    for container, call in [
+        (bloomline.Filter.for_fpr(10, 0.001, key_normalization=normalization), "add_batch"),
+        (bloomline.ScalableFilter.for_fpr(10, 0.001), "check_and_add_batch"),
+        (bloomline.FilterBuilder(0.001), "add_batch"),
+        (counter, "remove_batch"),
+    ]:
+        key_count = container.estimate_count()
+        with pytest.raises(ValueError, match="dictionary index 2"):
+            getattr(container, call)(batch)
+        assert container.estimate_count() == key_count

@@ -159,6 +159,24 @@ def test_builder_result_depends_only_on_the_keys():
     assert first.estimate_count() == pytest.approx(15_000, rel=0.1)
 
 
+@pytest.mark.parametrize("protocol", range(pickle.HIGHEST_PROTOCOL + 1))
+def test_every_pickle_protocol(protocol):
+    builder = FilterBuilder(0.01, seed=3, key_kind="text")
+    builder.add("a")
+    assert pickle.loads(pickle.dumps(builder, protocol)).build_filter() == builder.build_filter()
+    for filter_class in FILTER_CLASSES:
+        original = make_filter(["a"], filter_class)
+        assert pickle.loads(pickle.dumps(original, protocol)) == original
+
+
+def test_pickles_of_release_0_2_0_load():
+    # Each has the keys "ann" and "bob", with key_kind="text" and ignore_case.
+    *filters, builder = pickle.loads((Path(__file__).parent / "release-0.2.0.pickle").read_bytes())
+    assert [type(bloom_filter) for bloom_filter in filters] == FILTER_CLASSES
+    for bloom_filter in *filters, builder.build_filter():
+        assert bloom_filter.check_batch(["ann", "BOB", "eve"]).tolist() == [True, True, False]
+
+
 def test_builder_that_gave_up_passes_every_key():
     builder = FilterBuilder(0.01, max_bytes=1000)
     builder.add_batch(range(1000))

@@ -98,7 +98,31 @@ def test_different_values_are_different_keys():
     ids=ascii,
 )
 def test_key_equals_its_arrow_value(key, arrow_type):
-    assert bloomline.hash_batch(pa.array([key], arrow_type)).tolist() == [bloomline.hash(key)]
+    array = pa.array([key], arrow_type)
+    assert bloomline.hash_batch(array).tolist() == [bloomline.hash(key)]
+    assert bloomline.hash(array[0]) == bloomline.hash(key)
+
+
+@pytest.mark.parametrize(
+    "array",
+    [
+        pa.array([5, None], pa.time64("ns")),
+        pa.array([2**50], pa.timestamp("s")),
+        pa.array([2**30], pa.date32()),
+        pa.array(["a", None]).dictionary_encode("encode"),
+        pa.RunEndEncodedArray.from_arrays([1, 3], [1.5, None]),
+    ],
+    ids=lambda array: str(array.type),
+)
+def test_arrow_scalars_equal_their_rows(array):
+    assert bloomline.hash_batch(list(array)).tolist() == bloomline.hash_batch(array).tolist()
+
+
+def test_number_of_over_20000_digits_raises():
+    assert bloomline.hash(10**19_999) == bloomline.hash(Decimal("1E19999"))
+    for key in 10**20_000, -(10**400_000), Decimal("1" + "0" * 400_000):
+        with pytest.raises(OverflowError, match="at most 20000 digits"):
+            bloomline.hash(key)
 
 
 def test_random_integers_equal_their_decimals_in_any_context():
@@ -129,6 +153,8 @@ def test_null_is_never_added_or_present(null):
         (Fraction(1, 3), TypeError, "got Fraction"),
         (np.complex64(1), TypeError, "got complex64"),
         (((1, 2), 3), TypeError, "flat tuple"),
+        (pa.scalar([1]), TypeError, "scalar of type list"),
+        (pa.scalar(1, pa.bool8()), TypeError, "arrow.bool8"),
         ((), ValueError, "at least one value"),
         ("\ud800", UnicodeEncodeError, "surrogates"),
         (timedelta.max, OverflowError, "microseconds"),

@@ -87,6 +87,43 @@ def test_columns_without_usable_filters_select_every_row_group():
     assert select_row_groups(file, "point.y", [9]) == [0, 1, 2]
 
 
+def test_uuid_column_takes_text():
+    identifiers = [UUID(int=1), UUID(int=2**127 + 0xAB), UUID(int=3)]
+    file = write_file(pa.array(identifiers, pa.uuid()))
+    text = str(identifiers[1])
+    for values in (
+        [text, "not a UUID, and of over 16 bytes", "x" * 32],
+        [text.upper()],
+        np.array([identifiers[1].hex]),
+        pa.array([text, None, str(identifiers[0])]).dictionary_encode()[:2],
+        duckdb.sql(f"SELECT '{text}'::UUID"),
+    ):
+        assert select_row_groups(file, "key", values) == [1]
+
+
+@pytest.mark.parametrize("arrow_type", [pa.uuid(), pa.binary(16)], ids=str)
+def test_fixed_length_column_restores_trailing_zeros(arrow_type):
+    values = [b"a" * 16, b"b" * 15 + b"\0", bytes(16)]
+    file = write_file(pa.array(values, arrow_type))
+    array = np.array(values[1:], "S16")
+    for batch in array, array.tolist(), array.astype("S20"), array.view("V16"):
+        assert select_row_groups(file, "key", batch) == [1, 2]
+
+
+@pytest.mark.parametrize("arrow_type", [pa.date32(), pa.timestamp("us")], ids=str)
+def test_legacy_spark_calendar_matches_every_value_before_1900(arrow_type):
+    # In the Julian calendar, 0001-01-01 is two days earlier than in the Gregorian one.
+    days = pa.array([-719_164, -25_567, 0], pa.date32())
+    table = pa.table({"key": days.cast(arrow_type)})
+    table = table.replace_schema_metadata({"org.apache.spark.legacyDateTime": ""})
+    file = io.BytesIO()
+    pq.write_table(table, file, 1, bloom_filter_options={"key": {"ndv": 100, "fpp": 1e-6}})
+    for values in [date(1, 1, 1)], pa.array([date(1, 1, 1)]), np.array(["1899-12-31T23"], "M8[h]"):
+        assert select_row_groups(file, "key", values) == [0, 1, 2]
+    assert select_row_groups(file, "key", np.array(["1900-01-01", "NaT"], "M8[ns]")) == [1]
+    assert select_row_groups(write_file(days), "key", [date(1, 1, 1)]) == []
+
+
 def test_list_elements():
     file = write_file(pa.array([[1, 2], [3]]), filter_path="key.list.element")
     assert select_row_groups(file, "key.list.element", [3]) == [1]

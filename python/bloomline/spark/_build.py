@@ -59,7 +59,7 @@ def build_filter(
     empty_builder = bloomline.FilterBuilder(fpr, **options)
     shard_count = _choose_shard_count(keys, fpr, max_shard_bytes, options)
 
-    hashes = keys.mapInArrow(partial(_hash_partition, shard_count), _SHARD_SCHEMA)
+    hashes = keys.mapInArrow(partial(_hash_partition, shard_count, options), _SHARD_SCHEMA)
     stored_shards = hashes.repartitionById(shard_count, "shard").mapInArrow(
         partial(_build_shards, empty_builder), _SHARD_SCHEMA
     )
@@ -108,11 +108,11 @@ def _make_shard_batch(shard: int, payload: bytes) -> pa.RecordBatch:
 
 
 def _hash_partition(
-    shard_count: int, batches: Iterable[pa.RecordBatch]
+    shard_count: int, options: bloomline.Options, batches: Iterable[pa.RecordBatch]
 ) -> Iterator[pa.RecordBatch]:
     """Yield the hashes of the keys in `batches`, as payloads of uint64 values."""
     # The builder only removes repeats here, so its FPR has no effect.
-    collector = bloomline.FilterBuilder(0.5)
+    collector = bloomline.FilterBuilder(0.5, **options)
 
     def flush_hashes() -> Iterator[pa.RecordBatch]:
         hashes = collector.copy_hashes()
@@ -134,6 +134,7 @@ def _build_shards(
     builders: defaultdict[int, bloomline.FilterBuilder] = defaultdict(empty_builder.copy)
     for batch in batches:
         for shard, payload in zip(batch["shard"].to_pylist(), batch["payload"], strict=True):
-            builders[shard].add_batch(np.frombuffer(payload.as_buffer(), np.uint64))
+            hashes = np.frombuffer(payload.as_buffer(), np.uint64)
+            builders[shard].add_batch(bloomline.Hashes(hashes))
     for shard, builder in builders.items():
         yield _make_shard_batch(shard, builder.build_filter().serialize())

@@ -46,17 +46,20 @@ class ShardedFilter:
 
     def check(self, key: bloomline.Key) -> bool:
         """Return False only if `key` was never added, or is null."""
-        shard = bloomline.hash((bloomline.hash(key), 0)) % len(self.shards)
+        key_hash = bloomline.hash(key, key_normalization=self.shards[0].get_key_normalization())
+        shard = bloomline.hash((key_hash, 0)) % len(self.shards)
         return key in self.shards[shard]
 
     __contains__ = check
 
     def check_batch(self, keys: bloomline.Batch) -> NDArray[np.bool]:
         """Return an array of bool that is True for each row of `keys` that may be present."""
-        hashes = bloomline.hash_batch(keys)
+        hashes = bloomline.hash_batch(
+            keys, key_normalization=self.shards[0].get_key_normalization()
+        )
         results = np.empty(len(hashes), np.bool)
         for shard, rows in group_by_shard(hashes, len(self.shards)):
-            results[rows] = self.shards[shard].check_batch(hashes[rows])
+            results[rows] = self.shards[shard].check_batch(bloomline.Hashes(hashes[rows]))
         return results
 
     def size_bytes(self) -> int:

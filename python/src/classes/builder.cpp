@@ -11,6 +11,21 @@ namespace {
 
 // The library's builder does not report its settings, so they are kept here for pickling.
 struct ConfiguredBuilder : Synchronized<FilterBuilder> {
+  // Raises ValueError if the keys of `other` would check absent under this builder's rules.
+  void require_mergeable(const ConfiguredBuilder& other) const {
+    if (options.key_normalization != other.options.key_normalization) {
+      raise_error(PyExc_ValueError, "merge: the builders differ in key_normalization: {} and {}",
+                  make_key_normalization(options.key_normalization),
+                  make_key_normalization(other.options.key_normalization));
+    }
+    const KeyKind kind = options.key_kind;
+    const KeyKind other_kind = other.options.key_kind;
+    if (kind != other_kind && kind != KeyKind::unspecified && other_kind != KeyKind::unspecified) {
+      raise_error(PyExc_ValueError, "merge: the builders differ in key_kind: {!r} and {!r}",
+                  get_name(kind), get_name(other_kind));
+    }
+  }
+
   double fpr;
   Options options;
   std::uint64_t max_bytes;
@@ -37,10 +52,13 @@ nb::object make_hash_array(const std::vector<std::uint64_t>& hashes) {
   return result.array;
 }
 
-nb::tuple get_builder_state(const ConfiguredBuilder& self) {
+// Unlike the default __reduce__, this works in every pickle protocol.
+nb::tuple reduce_builder(const ConfiguredBuilder& self) {
   const auto hashes = read_hashes(self);
-  return nb::make_tuple(self.fpr, self.max_bytes, format_options(self.options),
-                        hashes ? make_hash_array(*hashes) : nb::none());
+  const nb::tuple state = nb::make_tuple(self.fpr, self.max_bytes, format_options(self.options),
+                                         hashes ? make_hash_array(*hashes) : nb::none());
+  return nb::make_tuple(import_from("copyreg", "__newobj__"),
+                        nb::make_tuple(nb::type<ConfiguredBuilder>()), state);
 }
 
 void set_builder_state(ConfiguredBuilder& uninitialized, const nb::tuple& state) {
@@ -49,7 +67,7 @@ void set_builder_state(ConfiguredBuilder& uninitialized, const nb::tuple& state)
   if (state[3].is_none()) {
     restored.value.give_up();
   } else {
-    add_keys(restored, state[3], "__setstate__");
+    add_keys(restored, get_imports().hashes_type(state[3]), "__setstate__");
   }
   std::construct_at(&uninitialized, std::move(restored));
 }
@@ -88,7 +106,7 @@ void bind_builder(nb::module_& module) {
           "give_up",
           [](Self& self) { self.write([](FilterBuilder& builder) { builder.give_up(); }); },
           "Free the memory, and make `build_filter` return a filter that passes every key.")
-      .def("__getstate__", get_builder_state)
+      .def("__reduce__", reduce_builder)
       .def("__setstate__", set_builder_state)
       .def("__repr__", [](const Self& self) {
         const auto [key_count, passes_all] = self.read([](const FilterBuilder& builder) {
@@ -99,7 +117,9 @@ void bind_builder(nb::module_& module) {
       });
   cls.def("add", add_key<Self>, nb::arg("key").none(), "Add `key`, unless it is null.");
   define_container_methods(cls);
-  define_merge(cls, "Add the keys of the builder `other`, as `|=` does, whatever its settings.");
+  define_merge(cls,
+               "Add the keys of the builder `other`, as `|=` does. The key kinds and "
+               "normalizations must agree.");
   define_getter(cls, "estimate_count", &FilterBuilder::estimate_count,
                 "Return the number of distinct keys: exact up to 8,192, and estimated above.");
   define_getter(cls, "passes_all", &FilterBuilder::passes_all,

@@ -10,6 +10,23 @@
 
 namespace bloomline::python {
 
+template <class T>
+KeyRules get_key_rules(const T& filter) noexcept {
+  return {filter.key_kind(), filter.get_key_normalization()};
+}
+
+// Returns the context in which `call` reads keys for `self`.
+template <class Self>
+KeyContext make_context(const Self& self, const char* call,
+                        IncompleteRows* incomplete_rows = nullptr) {
+  if constexpr (requires { self.options; }) {
+    return {call, {self.options.key_kind, self.options.key_normalization}};
+  } else {
+    return {call, self.read([](const auto& filter) { return get_key_rules(filter); }),
+            incomplete_rows};
+  }
+}
+
 // Binds the const member `getter`, which takes constant time.
 template <class Self>
 void define_getter(nb::class_<Self>& cls, const char* name, auto getter, const char* docstring) {
@@ -40,16 +57,17 @@ Self copy_object(const Self& self) {
 
 template <class Self>
 void add_key(Self& self, nb::handle key) {
-  if (const auto key_hash = hash_key(key, "add")) {
+  if (const auto key_hash = hash_key(key, make_context(self, "add"))) {
     self.write([&](auto& object) { object.add(*key_hash); });
   }
 }
 
 template <class Self>
 void add_keys(Self& self, nb::handle keys, const char* call) {
-  KeyBatch batch(keys, call);
+  KeyBatch batch(keys, make_context(self, call));
   self.write(
       [&](auto& object) {
+        batch.validate_later_columns();
         batch.for_each_column([&](const Column& column, std::size_t) { object.add_batch(column); });
       },
       batch.is_large());
@@ -82,6 +100,7 @@ template <class Self>
 void define_combination(nb::class_<Self>& cls, const char* name, const char* operator_name,
                         const char* in_place_name, auto operation, const char* docstring) {
   const auto combine = [operation](Self& self, const Self& other) {
+    if constexpr (requires { self.require_mergeable(other); }) self.require_mergeable(other);
     access_both(self, other, operation);
   };
   cls.def(name, combine, nb::arg("other"), docstring)

@@ -2,6 +2,7 @@
 #include "bloomline/counting.hpp"
 #include "bloomline/filter.hpp"
 #include "bloomline/scalable.hpp"
+#include "bloomline/stored_info.hpp"
 #include "classes/bindings.hpp"
 #include "classes/check_methods.hpp"
 #include "classes/storage_methods.hpp"
@@ -49,7 +50,7 @@ void define_description(nb::class_<Self>& cls) {
             return make_key_normalization(
                 self.read([](const auto& filter) { return filter.get_key_normalization(); }));
           },
-          "Return what the writer did to text keys. The caller must do the same to its keys.")
+          "Return the option `key_normalization`, which every call applies to text keys.")
       .def("__repr__", [](nb::handle self) {
         return import_from("bloomline._types", "describe_filter")(self);
       });
@@ -135,8 +136,9 @@ nb::class_<Synchronized<T>> define_fixed_size_filter(nb::module_& module, const 
       .def_static(
           "deserialize",
           [](nb::handle data) {
-            return deserialize_buffer(data,
-                                      [](Bytes bytes) { return Self{T::deserialize(bytes)}; });
+            return deserialize_buffer(data, [](Bytes bytes) {
+              return Self{T::deserialize(bytes, nullptr, inspect(bytes).key_normalization)};
+            });
           },
           nb::arg("data"), "Copy the stored filter in `data`. Raise ValueError if it is damaged.")
       .def("__reduce__", [](const Self& self) { return reduce_filter(self); });
@@ -175,10 +177,11 @@ void bind_blocked_filter(nb::module_& module) {
 }
 
 std::size_t remove_keys(Synchronized<CountingFilter>& self, nb::handle keys) {
-  KeyBatch batch(keys, "remove_batch");
+  KeyBatch batch(keys, make_context(self, "remove_batch"));
   std::size_t removed_count = 0;
   self.write(
       [&](CountingFilter& filter) {
+        batch.validate_later_columns();
         batch.for_each_column([&](const Column& column, std::size_t) {
           removed_count += filter.remove_batch(column);
         });
@@ -196,7 +199,7 @@ void bind_counting_filter(nb::module_& module) {
   cls.def(
          "remove",
          [](Synchronized<CountingFilter>& self, nb::handle key) {
-           const auto key_hash = hash_key(key, "remove");
+           const auto key_hash = hash_key(key, make_context(self, "remove"));
            return key_hash &&
                   self.write([&](CountingFilter& filter) { return filter.remove(*key_hash); });
          },
@@ -237,7 +240,9 @@ void bind_scalable_filter(nb::module_& module) {
           [](nb::handle data, nb::handle max_bytes) {
             const std::uint64_t limit = parse_max_bytes(max_bytes, "deserialize");
             return deserialize_buffer(data, [&](Bytes bytes) {
-              return Self{{ScalableFilter::deserialize(bytes, nullptr, limit)}, limit};
+              return Self{{ScalableFilter::deserialize(bytes, nullptr, limit,
+                                                       inspect(bytes).key_normalization)},
+                          limit};
             });
           },
           nb::arg("data"), nb::kw_only(), nb::arg("max_bytes") = nb::none(),

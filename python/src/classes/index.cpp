@@ -3,16 +3,31 @@
 
 #include "bloomline/filter_index.hpp"
 #include "classes/bindings.hpp"
-#include "keys/key.hpp"
-#include "keys/key_batch.hpp"
-#include "threads/synchronized.hpp"
+#include "classes/common_methods.hpp"
+#include "keys/incomplete_rows.hpp"
 
 namespace bloomline::python {
 namespace {
 
 using FilterIndices = std::vector<std::uint32_t>;
 
-FilterIndex make_index(nb::handle filters) {
+// The library's index does not report the key rules of its filters, so they are kept here.
+struct KeyedIndex : FilterIndex {
+  KeyRules rules;
+};
+
+// The filters that can miss a key have one normalization. Their kinds may differ.
+KeyRules find_common_rules(std::span<const FilterView> filters) {
+  std::optional<KeyRules> rules;
+  for (const FilterView& filter : filters) {
+    if (filter.passes_all()) continue;
+    if (!rules) rules = get_key_rules(filter);
+    if (rules->kind != filter.key_kind()) rules->kind = KeyKind::unspecified;
+  }
+  return rules.value_or(KeyRules());
+}
+
+KeyedIndex make_index(nb::handle filters) {
   // The tuple keeps the filters alive while the GIL is released.
   const nb::object owners = steal_or_throw(PySequence_Tuple(filters.ptr()));
   std::vector<const Filter*> sources;
@@ -30,36 +45,60 @@ FilterIndex make_index(nb::handle filters) {
   std::vector<FilterView> views;
   views.reserve(sources.size());
   for (const Filter* filter : sources) views.emplace_back(*filter);
-  return FilterIndex::from_filters(views);
+  return {FilterIndex::from_filters(views), find_common_rules(views)};
 }
 
-FilterIndices select_for_key(const FilterIndex& index, nb::handle key) {
-  const auto key_hash = hash_key(key, "select_filters");
+FilterIndices select_for_key(const KeyedIndex& index, nb::handle key) {
+  IncompleteRows incomplete_rows;
+  const auto key_hash = hash_key(key, {"select_filters", index.rules, &incomplete_rows});
   if (!key_hash) return {};
   FilterIndices indices(index.get_filter_count());
-  indices.resize(index.select_filters(*key_hash, indices));
+  std::size_t count = index.select_filters(*key_hash, indices);
+  incomplete_rows.for_each([&](std::size_t, const Column& variants) {
+    count = index.select_filters_any(variants, indices);
+  });
+  indices.resize(count);
   return indices;
 }
 
 // Returns the filters that may hold all of `keys` if `requires_all`, and else any of them.
-FilterIndices select_for_keys(const FilterIndex& index, nb::handle keys, bool requires_all) {
-  KeyBatch batch(keys, requires_all ? "select_filters_all" : "select_filters_any");
+FilterIndices select_for_keys(const KeyedIndex& index, nb::handle keys, bool requires_all) {
+  IncompleteRows incomplete_rows;
+  KeyBatch batch(keys, {requires_all ? "select_filters_all" : "select_filters_any", index.rules,
+                        &incomplete_rows});
   const std::size_t filter_count = index.get_filter_count();
   const GilRelease gil_release(batch.size() * (1 + filter_count / 512) >= kLargeKeyCount);
 
-  // The results of the columns are combined by counting how many select each filter.
+  // The batch is queried in parts, whose results combine by counting how many select each filter.
   FilterIndices indices(filter_count);
   std::vector<std::size_t> match_counts(filter_count);
-  std::size_t column_count = 0;
-  batch.for_each_column([&](const Column& column, std::size_t) {
-    const std::size_t count = requires_all ? index.select_filters_all(column, indices)
-                                           : index.select_filters_any(column, indices);
+  std::size_t part_count = 0;
+  const auto query_part = [&](const Column& part, bool requires_whole_part) {
+    const std::size_t count = requires_whole_part ? index.select_filters_all(part, indices)
+                                                  : index.select_filters_any(part, indices);
     for (const std::uint32_t filter : std::span(indices).first(count)) ++match_counts[filter];
-    ++column_count;
+    ++part_count;
+  };
+  // An incomplete row is a part of its own, and is left out of its column.
+  std::vector<bool> is_incomplete(incomplete_rows.empty() ? 0 : batch.size());
+  incomplete_rows.for_each([&](std::size_t row, const Column& variants) {
+    is_incomplete[row] = true;
+    query_part(variants, false);
+  });
+  batch.for_each_column([&](const Column& column, std::size_t first_row) {
+    if (incomplete_rows.empty()) {
+      query_part(column, requires_all);
+      return;
+    }
+    std::vector<std::uint32_t> complete_rows;
+    for (std::size_t row = 0; row < column.size(); ++row) {
+      if (!is_incomplete[first_row + row]) complete_rows.push_back(static_cast<std::uint32_t>(row));
+    }
+    if (!complete_rows.empty()) query_part(column.with_selection(complete_rows), requires_all);
   });
   indices.clear();
   for (std::uint32_t filter = 0; filter < filter_count; ++filter) {
-    if (match_counts[filter] >= (requires_all ? column_count : 1)) indices.push_back(filter);
+    if (match_counts[filter] >= (requires_all ? part_count : 1)) indices.push_back(filter);
   }
   return indices;
 }
@@ -67,7 +106,7 @@ FilterIndices select_for_keys(const FilterIndex& index, nb::handle keys, bool re
 }  // namespace
 
 void bind_index(nb::module_& module) {
-  nb::class_<FilterIndex>(
+  nb::class_<KeyedIndex>(
       module, "FilterIndex",
       "An immutable copy of many filters, which finds those that may hold a key in one pass.",
       nb::is_final())
@@ -78,15 +117,13 @@ void bind_index(nb::module_& module) {
            "Return the ascending indices of the filters that may hold `key`.")
       .def(
           "select_filters_any",
-          [](const FilterIndex& self, nb::handle keys) {
+          [](const KeyedIndex& self, nb::handle keys) {
             return select_for_keys(self, keys, false);
           },
           nb::arg("keys").none(), "Return the filters that may hold at least one of `keys`.")
       .def(
           "select_filters_all",
-          [](const FilterIndex& self, nb::handle keys) {
-            return select_for_keys(self, keys, true);
-          },
+          [](const KeyedIndex& self, nb::handle keys) { return select_for_keys(self, keys, true); },
           nb::arg("keys").none(), "Return the filters that may hold every one of `keys`.")
       .def("get_filter_count", &FilterIndex::get_filter_count, "Return the number of filters.")
       .def("__len__", &FilterIndex::get_filter_count)
@@ -94,12 +131,12 @@ void bind_index(nb::module_& module) {
       .def("__copy__", [](nb::handle self) { return self; })
       .def("__deepcopy__", [](nb::handle self, nb::handle) { return self; })
       .def("__reduce__",
-           [](const FilterIndex&) {
+           [](const KeyedIndex&) {
              raise_error(PyExc_TypeError,
                          "a FilterIndex has no stored form: pickle its filters, and call "
                          "from_filters again");
            })
-      .def("__repr__", [](const FilterIndex& self) {
+      .def("__repr__", [](const KeyedIndex& self) {
         return nb::str("<bloomline.FilterIndex filter_count={} size_bytes={}>")
             .format(self.get_filter_count(), self.size_bytes());
       });

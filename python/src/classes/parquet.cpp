@@ -3,10 +3,12 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 
 #include "arguments.hpp"
 #include "bloomline/parquet_column.hpp"
 #include "classes/bindings.hpp"
+#include "keys/column_values.hpp"
 #include "keys/key.hpp"
 #include "keys/key_batch.hpp"
 
@@ -15,12 +17,32 @@ namespace {
 
 constexpr const char* kParquetCall = "select_row_groups";
 
+// 1900-01-01. Spark's legacy calendar shifts earlier dates and timestamps, depending on the zone.
+constexpr std::int64_t kLegacyCalendarEndDays = -25'567;
+
+constexpr std::size_t kUuidBytes = 16;
+
+// Parses 32 hexadecimal digits, among which hyphens and braces are ignored.
+std::optional<std::string> parse_uuid(std::string text) {
+  std::erase_if(text, [](char character) { return std::string_view("-{}").contains(character); });
+  if (text.size() != 2 * kUuidBytes) return std::nullopt;
+  std::string bytes;
+  for (const char* digits = text.data(); bytes.size() < kUuidBytes; digits += 2) {
+    std::uint8_t byte = 0;
+    if (std::from_chars(digits, digits + 2, byte, 16).ptr != digits + 2) return std::nullopt;
+    bytes.push_back(static_cast<char>(byte));
+  }
+  return bytes;
+}
+
 // The values of an IN predicate, hashed for one column. Only one thread uses it.
 class ParquetPredicate {
  public:
   ParquetPredicate(ParquetPhysicalType physical_type, std::int32_t type_length,
-                   ParquetLogicalType logical_type, std::int32_t scale, nb::handle unit)
-      : type_{physical_type, type_length, logical_type, scale, parse_time_unit(unit)} {}
+                   ParquetLogicalType logical_type, std::int32_t scale, nb::handle unit,
+                   bool has_legacy_calendar)
+      : type_{physical_type, type_length, logical_type, scale, parse_time_unit(unit)},
+        has_legacy_calendar_(has_legacy_calendar) {}
 
   // Python objects may differ in type, so each is a column of one row.
   void add_value(nb::handle key) {
@@ -29,7 +51,7 @@ class ParquetPredicate {
   }
 
   void add_array(nb::handle keys) {
-    KeyBatch batch(keys, kParquetCall);
+    KeyBatch batch(keys, {kParquetCall});
     if (batch.is_hashed()) {
       raise_error(PyExc_TypeError, "{}: values must be one column, got several", kParquetCall);
     }
@@ -48,11 +70,51 @@ class ParquetPredicate {
 
  private:
   void add_column(const Column& column) {
+    const KeyCategory category = get_category(column);
+    if (category == KeyCategory::text && type_.type_length > 0) {
+      add_fixed_length_strings(column);
+      return;
+    }
+    add_probe(column);
+    if (category == KeyCategory::time && has_legacy_calendar_) {
+      always_matches_ |= has_time_before(column, kLegacyCalendarEndDays);
+    }
+  }
+
+  void add_probe(const Column& column) {
     always_matches_ |= probes_.emplace_back(type_, column).always_matches();
+  }
+
+  // Restores what sources drop from the values of a FIXED_LEN_BYTE_ARRAY: NumPy strips trailing
+  // zero bytes, and DuckDB exports a UUID as text. Such a string could match nothing as it is.
+  void add_fixed_length_strings(const Column& column) {
+    const auto length = static_cast<std::size_t>(type_.type_length);
+    const Column values = get_values(column);
+    validate_column(values);
+    const ValueReader reader(values);
+    std::string bytes(values.size() * length, '\0');
+    std::vector<std::uint8_t> validity((values.size() + 7) / 8);
+    reader.visit_strings([&](auto get_string) {
+      for (std::size_t i = 0; i < values.size(); ++i) {
+        if (reader.is_null(i)) continue;
+        std::string_view text = get_string(i).text;
+        const bool may_be_uuid = length == kUuidBytes && text.size() > length;
+        const std::optional uuid = may_be_uuid ? parse_uuid(std::string(text)) : std::nullopt;
+        if (uuid) text = *uuid;
+        if (text.size() > length) continue;
+        text.copy(&bytes[i * length], length);
+        validity[i / 8] |= static_cast<std::uint8_t>(1U << i % 8);
+      }
+    });
+    add_probe(replace_values(column, Column::fixed_width(bytes, length).with_validity(validity)));
   }
 
   void add_decoded(std::monostate) {}
   void add_decoded(const Key auto& value) { add_column(std::span(&value, 1)); }
+  void add_decoded(std::string_view value) {
+    const ByteSlice slice{value.data(), value.size()};
+    add_column(Column::from_slices({&slice, 1}));
+  }
   void add_decoded(const TimeValue& value) {
     add_column(Column::from_times(std::span(&value.count, 1), value.unit));
   }
@@ -70,6 +132,7 @@ class ParquetPredicate {
   }
 
   ParquetColumnType type_;
+  bool has_legacy_calendar_;
   std::vector<ParquetColumnProbe> probes_;
   bool always_matches_ = false;
 };
@@ -106,8 +169,8 @@ void bind_parquet(nb::module_& module) {
       .value("FLOAT16", ParquetLogicalType::float16)
       .value("OTHER", ParquetLogicalType::other);
   nb::class_<ParquetPredicate>(module, "ParquetPredicate")
-      .def(nb::init<ParquetPhysicalType, std::int32_t, ParquetLogicalType, std::int32_t,
-                    nb::handle>())
+      .def(nb::init<ParquetPhysicalType, std::int32_t, ParquetLogicalType, std::int32_t, nb::handle,
+                    bool>())
       .def("add_value", &ParquetPredicate::add_value, nb::arg("key").none())
       .def("add_array", &ParquetPredicate::add_array)
       .def("always_matches", &ParquetPredicate::always_matches)

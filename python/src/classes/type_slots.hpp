@@ -17,9 +17,10 @@ namespace bloomline::python {
 
 template <class Self>
 int contains_key(PyObject* object, PyObject* key) noexcept {
-  if (std::uint64_t key_hash = 0; try_hash_common_key(key, key_hash)) [[likely]] {
-    const Self& self = *nb::inst_ptr<Self>(object);
-    if (self.is_idle()) return self.value.check(key_hash);
+  const Self& self = *nb::inst_ptr<Self>(object);
+  std::uint64_t key_hash = 0;
+  if (self.is_idle() && try_hash_common_key(key, get_key_rules(self.value), key_hash)) [[likely]] {
+    return self.value.check(key_hash);
   }
   return call_general_check(object, key);
 }
@@ -27,7 +28,8 @@ int contains_key(PyObject* object, PyObject* key) noexcept {
 template <class Self>
 PyObject* add_key_directly(PyObject* object, PyObject* key) noexcept {
   Self& self = *nb::inst_ptr<Self>(object);
-  if (std::uint64_t key_hash = 0; try_hash_common_key(key, key_hash) && self.is_idle()) [[likely]] {
+  std::uint64_t key_hash = 0;
+  if (self.is_idle() && try_hash_common_key(key, get_key_rules(self.value), key_hash)) [[likely]] {
     try {
       self.value.add(key_hash);
       Py_RETURN_NONE;

@@ -1,6 +1,7 @@
 #include "keys/arrow_import.hpp"
 
 #include <cerrno>
+#include <tuple>
 #include <utility>
 
 #include "bloomline/error.hpp"
@@ -39,6 +40,12 @@ ArrowChunk split_struct(const ArrowSchema& schema, const ArrowArray& array, cons
     raise_error(PyExc_ValueError, "{}: keys must have at least one column, got {}", call,
                 array.n_children);
   }
+  // from_arrow decides which extension types are their storage. It is given the struct's metadata
+  // on an array of the null type, because it reads no struct.
+  ArrowSchema null_schema = schema;
+  null_schema.format = "n";
+  std::ignore = Column::from_arrow(null_schema, array);
+
   ArrowChunk chunk;
   for (std::int64_t i = 0; i < array.n_children; ++i) {
     // The struct's offset and length apply to each field.

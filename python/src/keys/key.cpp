@@ -3,8 +3,10 @@
 #include <datetime.h>
 
 #include <chrono>
+#include <cmath>
 
 #include "arguments.hpp"
+#include "keys/incomplete_rows.hpp"
 
 namespace bloomline::python {
 namespace {
@@ -117,14 +119,57 @@ struct ValueHasher {
   using Result = std::optional<std::uint64_t>;
 
   Result operator()(std::monostate) const { return std::nullopt; }
-  Result operator()(const Key auto& key) const { return hash(key); }
-  Result operator()(const DecimalValue& key) const { return hash_decimal(key.unscaled, key.scale); }
-  Result operator()(const TimeValue& key) const { return hash_time(key.count, key.unit); }
+  Result operator()(std::string_view key) const {
+    context.require_category(KeyCategory::text);
+    return hash_text(key, context);
+  }
+  Result operator()(std::integral auto key) const { return accept_number(hash(key)); }
+  Result operator()(double key) const {
+    // Among strings, pandas represents a null as NaN.
+    if (context.rules.kind == KeyKind::text && std::isnan(key)) return std::nullopt;
+    return accept_number(hash(key));
+  }
+  Result operator()(const DecimalValue& key) const {
+    return accept_number(hash_decimal(key.unscaled, key.scale));
+  }
+  Result operator()(const TimeValue& key) const {
+    context.require_category(KeyCategory::time);
+    return hash_time(key.count, key.unit);
+  }
+
+  [[nodiscard]] Result accept_number(std::uint64_t key_hash) const {
+    context.require_category(KeyCategory::number);
+    return key_hash;
+  }
+
+  const KeyContext& context;
 };
 
-std::optional<std::uint64_t> hash_single_value(nb::handle key, const char* call) {
-  if (std::uint64_t key_hash = 0; try_hash_common_key(key.ptr(), key_hash)) return key_hash;
-  return std::visit(ValueHasher(), decode_key(key, call).value);
+std::optional<std::uint64_t> hash_single_value(nb::handle key, const KeyContext& context) {
+  std::uint64_t key_hash = 0;
+  if (try_hash_common_key(key.ptr(), context.rules, key_hash)) return key_hash;
+  return std::visit(ValueHasher{context}, decode_key(key, context.call).value);
+}
+
+std::uint64_t hash_row(const nb::tuple& values, const KeyContext& context, std::size_t row) {
+  const auto hash_value = [value_context = context.get_value_context()](nb::handle value) {
+    return hash_single_value(value, value_context).value_or(kNullHash);
+  };
+  std::uint64_t row_hash = hash_value(values[0]);
+  bool is_incomplete = IncompleteRows::is_missing(row_hash);
+  for (std::size_t i = 1; i < values.size(); ++i) {
+    const std::uint64_t value_hash = hash_value(values[i]);
+    is_incomplete |= IncompleteRows::is_missing(value_hash);
+    row_hash = hash_combine(row_hash, value_hash);
+  }
+  // The values are hashed again, so that complete rows allocate nothing.
+  if (is_incomplete && context.incomplete_rows != nullptr) {
+    std::vector<std::uint64_t> value_hashes;
+    value_hashes.reserve(values.size());
+    for (const nb::handle value : values) value_hashes.push_back(hash_value(value));
+    context.incomplete_rows->add(row, value_hashes);
+  }
+  return row_hash;
 }
 
 }  // namespace
@@ -143,19 +188,14 @@ DecodedKey decode_key(nb::handle key, const char* call) {
   return {decode_converted_key(converted, call), converted};
 }
 
-std::optional<std::uint64_t> hash_key(nb::handle key, const char* call) {
-  if (!PyTuple_Check(key.ptr())) return hash_single_value(key, call);
-  const auto columns = nb::borrow<nb::tuple>(key);
-  if (columns.empty()) {
-    raise_error(PyExc_ValueError, "{}: a tuple key needs at least one value, got ()", call);
+std::optional<std::uint64_t> hash_key(nb::handle key, const KeyContext& context, std::size_t row) {
+  if (!PyTuple_Check(key.ptr())) return hash_single_value(key, context);
+  const auto values = nb::borrow<nb::tuple>(key);
+  if (values.empty()) {
+    raise_error(PyExc_ValueError, "{}: a tuple key needs at least one value, got ()", context.call);
   }
-  const std::optional<std::uint64_t> first_hash = hash_single_value(columns[0], call);
-  if (columns.size() == 1) return first_hash;
-  std::uint64_t key_hash = first_hash.value_or(kNullHash);
-  for (std::size_t i = 1; i < columns.size(); ++i) {
-    key_hash = hash_combine(key_hash, hash_single_value(columns[i], call).value_or(kNullHash));
-  }
-  return key_hash;
+  return values.size() == 1 ? hash_single_value(values[0], context)
+                            : hash_row(values, context, row);
 }
 
 }  // namespace bloomline::python

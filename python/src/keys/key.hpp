@@ -1,4 +1,4 @@
-// One Python object as a key. `call` names the function in error messages.
+// One Python object as a key.
 #pragma once
 
 #include <optional>
@@ -6,6 +6,7 @@
 
 #include "bloomline/key.hpp"
 #include "interpreter.hpp"
+#include "keys/text_normalizer.hpp"
 
 namespace bloomline::python {
 
@@ -33,40 +34,42 @@ void initialize_datetime_api();
 // Raises TypeError for a tuple, and for an object that is not a key.
 DecodedKey decode_key(nb::handle key, const char* call);
 
-// Hashes the most common keys. It runs no Python code, and returns false for any other object.
-[[gnu::always_inline]] inline bool try_hash_common_key(PyObject* key,
+// Hashes the most common keys under `rules`. It runs no Python code, and returns false for any
+// other object, which hash_key then handles.
+[[gnu::always_inline]] inline bool try_hash_common_key(PyObject* key, KeyRules rules,
                                                        std::uint64_t& key_hash) noexcept {
+  std::string_view text;
   if (PyUnicode_CheckExact(key)) {
     // The layout of PyASCIIObject puts the characters directly after it.
     if (PyUnicode_IS_COMPACT_ASCII(key)) [[likely]] {
       const auto* const header = reinterpret_cast<const PyASCIIObject*>(key);
-      key_hash = hash(std::string_view(reinterpret_cast<const char*>(header + 1),
-                                       static_cast<std::size_t>(header->length)));
-      return true;
+      text = {reinterpret_cast<const char*>(header + 1), static_cast<std::size_t>(header->length)};
+    } else {
+      Py_ssize_t size = 0;
+      const char* const bytes = PyUnicode_AsUTF8AndSize(key, &size);
+      if (bytes == nullptr) {
+        PyErr_Clear();
+        return false;
+      }
+      text = {bytes, static_cast<std::size_t>(size)};
     }
-    Py_ssize_t size = 0;
-    const char* const text = PyUnicode_AsUTF8AndSize(key, &size);
-    if (text == nullptr) {
-      PyErr_Clear();
-      return false;
-    }
-    key_hash = hash(std::string_view(text, static_cast<std::size_t>(size)));
-    return true;
-  }
-  if (PyLong_CheckExact(key)) {
+  } else if (PyLong_CheckExact(key)) {
     int overflow = 0;
     key_hash = hash(PyLong_AsLongLongAndOverflow(key, &overflow));
-    return overflow == 0;
+    return overflow == 0 && rules.kind != KeyKind::text;
+  } else if (PyBytes_CheckExact(key)) {
+    text = {PyBytes_AS_STRING(key), static_cast<std::size_t>(PyBytes_GET_SIZE(key))};
+  } else {
+    return false;
   }
-  if (PyBytes_CheckExact(key)) {
-    key_hash = hash(
-        std::string_view(PyBytes_AS_STRING(key), static_cast<std::size_t>(PyBytes_GET_SIZE(key))));
-    return true;
-  }
-  return false;
+  if (rules.kind == KeyKind::numbers) return false;
+  if (rules.normalizes_text()) return try_hash_short_text(text, rules.normalization, key_hash);
+  key_hash = hash(text);
+  return true;
 }
 
-// Returns the hash of any key, and nothing for a null.
-std::optional<std::uint64_t> hash_key(nb::handle key, const char* call);
+// Returns the hash of any key, and nothing for a null. `row` is the key's index in its batch.
+std::optional<std::uint64_t> hash_key(nb::handle key, const KeyContext& context,
+                                      std::size_t row = 0);
 
 }  // namespace bloomline::python

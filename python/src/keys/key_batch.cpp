@@ -2,7 +2,11 @@
 
 #include <nanobind/stl/string_view.h>
 
+#include <algorithm>
+
 #include "arguments.hpp"
+#include "keys/column_values.hpp"
+#include "keys/incomplete_rows.hpp"
 #include "keys/key.hpp"
 
 namespace bloomline::python {
@@ -12,10 +16,46 @@ namespace {
 constexpr Py_ssize_t kObjectPrefetchDistance = 16;
 constexpr std::size_t kSignalCheckInterval = 65536;
 
+using HashesByColumn = std::vector<std::vector<std::uint64_t>>;
+
+// Records the rows with a missing value. Row i of `columns` is row `first_row + i` of the batch.
+void find_incomplete_rows(const HashesByColumn& columns, std::size_t first_row, auto is_null_row,
+                          IncompleteRows& incomplete_rows) {
+  const auto has_missing_value = [](const auto& hashes) {
+    return std::ranges::any_of(hashes, IncompleteRows::is_missing);
+  };
+  if (std::ranges::none_of(columns, has_missing_value)) return;
+  std::vector<std::uint64_t> value_hashes(columns.size());
+  for (std::size_t row = 0; row < columns[0].size(); ++row) {
+    for (std::size_t i = 0; i < columns.size(); ++i) value_hashes[i] = columns[i][row];
+    if (has_missing_value(value_hashes) && !is_null_row(row)) {
+      incomplete_rows.add(first_row + row, value_hashes);
+    }
+  }
+}
+
 }  // namespace
 
 // NOLINTNEXTLINE(misc-no-recursion): each column of a data frame is a batch.
-KeyBatch::KeyBatch(nb::handle keys, const char* call, Nulls nulls) : call_(call), nulls_(nulls) {
+KeyBatch::KeyBatch(nb::handle keys, const KeyContext& context, Nulls nulls)
+    : context_(context), nulls_(nulls) {
+  read_batch(keys);
+  if (!numpy_ || row_count_ == 0) return;
+  if (context_.rules.kind == KeyKind::unspecified && !context_.rules.normalizes_text()) return;
+  const KeyCategory category = get_category(numpy_->read_slice(0));
+  context_.require_category(category);
+  if (category != KeyCategory::text || !context_.rules.normalizes_text()) return;
+  {
+    const GilRelease gil_release(is_large());
+    for_each_column([this](const Column& column, std::size_t) {
+      columns_.push_back(normalize_column(column, context_));
+    });
+  }
+  numpy_.reset();
+}
+
+// NOLINTNEXTLINE(misc-no-recursion)
+void KeyBatch::read_batch(nb::handle keys) {
   // The most common batches skip prepare_batch, whose call takes longer than 500 keys do.
   if (PyList_CheckExact(keys.ptr())) {
     read_objects(keys);
@@ -23,7 +63,14 @@ KeyBatch::KeyBatch(nb::handle keys, const char* call, Nulls nulls) : call_(call)
   }
   if (keys.type().is(get_imports().ndarray) && try_read_numpy(keys, nb::none(), {})) return;
 
-  const nb::object prepared = get_imports().prepare_batch(keys, call);
+  // Hashes are integer keys, to which the filter's rules were applied before.
+  if (keys.type().is(get_imports().hashes_type)) {
+    context_.rules = {.kind = KeyKind::numbers};
+    read_batch(keys.attr("values"));
+    return;
+  }
+
+  const nb::object prepared = get_imports().prepare_batch(keys, context_.call);
   const nb::object source = prepared.attr("source");
   const auto format = nb::cast<std::string_view>(prepared.attr("format"));
   if (format == "objects") {
@@ -36,10 +83,14 @@ KeyBatch::KeyBatch(nb::handle keys, const char* call, Nulls nulls) : call_(call)
     const nb::object unit = prepared.attr("unit");
     if (!try_read_numpy(source, prepared.attr("mask"),
                         unit.is_none() ? std::nullopt : std::optional(parse_time_unit(unit)))) {
-      raise_error(PyExc_TypeError, "{}: keys has the unsupported dtype {}", call,
+      raise_error(PyExc_TypeError, "{}: keys has the unsupported dtype {}", context_.call,
                   source.attr("dtype"));
     }
   }
+}
+
+void KeyBatch::validate_later_columns() const {
+  for (std::size_t i = 1; i < columns_.size(); ++i) validate_column(columns_[i]);
 }
 
 void KeyBatch::write_hashes(std::span<std::uint64_t> hashes) {
@@ -61,50 +112,87 @@ bool KeyBatch::try_read_numpy(nb::handle values, nb::handle mask, std::optional<
     numpy_.reset();
     return false;
   }
-  numpy_->validate_text(call_);
+  numpy_->validate_text(context_.call);
   row_count_ = numpy_->size();
   return true;
 }
 
+// All the columns of a batch have one `context`.
+Column KeyBatch::normalize_column(const Column& column, const KeyContext& context) {
+  if (!context.rules.normalizes_text() || get_category(column) != KeyCategory::text) return column;
+  if (!normalizer_) normalizer_.emplace(context);
+  return normalizer_->normalize_column(column);
+}
+
 void KeyBatch::read_arrow(nb::handle exporter) {
-  const std::vector<ArrowChunk> chunks = arrow_.import_chunks(exporter, call_);
+  std::vector<ArrowChunk> chunks = arrow_.import_chunks(exporter, context_.call);
   for (const ArrowChunk& chunk : chunks) row_count_ += chunk.columns[0].size();
+  if (row_count_ == 0) return;
+  const bool has_rows = chunks[0].columns.size() > 1;
+  const KeyContext context = has_rows ? context_.get_value_context() : context_;
+  context.require_category(get_category(chunks[0].columns[0]));
 
   std::optional<GilRelease> gil_release;
   std::size_t first_row = 0;
-  for (const ArrowChunk& chunk : chunks) {
-    Column column = chunk.columns[0];
-    if (chunk.columns.size() > 1 || !chunk.struct_validity.empty()) {
-      if (!gil_release) gil_release.emplace(is_large());
-      hashes_.resize(row_count_);
-      const std::span chunk_hashes = std::span(hashes_).subspan(first_row, column.size());
-      hash_batch(chunk.columns, chunk_hashes);
-      column = Column(chunk_hashes).with_validity(chunk.struct_validity, chunk.validity_offset);
+  for (ArrowChunk& chunk : chunks) {
+    const bool needs_hashing = has_rows || !chunk.struct_validity.empty();
+    if (!gil_release && (needs_hashing || context.rules.normalizes_text())) {
+      gil_release.emplace(is_large());
     }
-    columns_.push_back(column);
-    first_row += column.size();
+    for (Column& column : chunk.columns) column = normalize_column(column, context);
+    columns_.push_back(needs_hashing ? hash_rows(chunk, first_row) : chunk.columns[0]);
+    first_row += columns_.back().size();
   }
+}
+
+// Returns a column of the hashes of the rows of `chunk`, which start at `first_row` of the batch.
+Column KeyBatch::hash_rows(const ArrowChunk& chunk, std::size_t first_row) {
+  hashed_.hashes.resize(row_count_);
+  const std::span hashes = std::span(hashed_.hashes).subspan(first_row, chunk.columns[0].size());
+  const Column rows = Column(hashes).with_validity(chunk.struct_validity, chunk.validity_offset);
+  if (context_.incomplete_rows == nullptr || chunk.columns.size() == 1 ||
+      std::ranges::none_of(chunk.columns, may_have_missing_values)) {
+    hash_batch(chunk.columns, hashes);
+    return rows;
+  }
+  HashesByColumn column_hashes;
+  for (const Column& column : chunk.columns) {
+    hash_batch({column}, column_hashes.emplace_back(hashes.size()));
+  }
+  hash_batch(std::vector<Column>(column_hashes.begin(), column_hashes.end()), hashes);
+  const auto is_null_row = [reader = ValueReader(rows)](std::size_t row) {
+    return reader.is_null(row);
+  };
+  find_incomplete_rows(column_hashes, first_row, is_null_row, *context_.incomplete_rows);
+  return rows;
 }
 
 // The columns may differ in format and chunking, so each is hashed alone. A hash is its own hash.
 // NOLINTNEXTLINE(misc-no-recursion)
 void KeyBatch::read_separate_columns(nb::handle columns) {
-  std::vector<std::vector<std::uint64_t>> column_hashes;
+  const KeyContext value_context = context_.get_value_context();
+  HashesByColumn column_hashes;
   for (const nb::handle column : columns) {
-    KeyBatch batch(column, call_);
+    KeyBatch batch(column, value_context);
     row_count_ = batch.size();
     batch.write_hashes(column_hashes.emplace_back(row_count_));
   }
   const GilRelease gil_release(is_large());
-  hashes_.resize(row_count_);
-  hash_batch(std::vector<Column>(column_hashes.begin(), column_hashes.end()), hashes_);
-  columns_.emplace_back(hashes_);
+  hashed_.hashes.resize(row_count_);
+  hash_batch(std::vector<Column>(column_hashes.begin(), column_hashes.end()), hashed_.hashes);
+  columns_.push_back(hashed_.get_column());
+  if (context_.incomplete_rows != nullptr) {
+    find_incomplete_rows(
+        column_hashes, 0, [](std::size_t) { return false; }, *context_.incomplete_rows);
+  }
 }
 
 void KeyBatch::read_objects(nb::handle keys) {
+  std::vector<std::uint64_t>& hashes = hashed_.hashes;
+  const KeyRules rules = context_.rules;
   PyObject* const sequence = keys.ptr();
   if (PyList_CheckExact(sequence) || PyTuple_CheckExact(sequence)) {
-    hashes_.reserve(static_cast<std::size_t>(Py_SIZE(sequence)));
+    hashes.reserve(static_cast<std::size_t>(Py_SIZE(sequence)));
     // append_key may run Python code that changes the list, so its size is read again each time.
     for (Py_ssize_t i = 0; i < Py_SIZE(sequence); ++i) {
       PyObject* const* const items = PySequence_Fast_ITEMS(sequence);
@@ -114,8 +202,8 @@ void KeyBatch::read_objects(nb::handle keys) {
         __builtin_prefetch(object);
         __builtin_prefetch(object + sizeof(PyASCIIObject) + 8);
       }
-      if (std::uint64_t key_hash = 0; try_hash_common_key(items[i], key_hash)) {
-        hashes_.push_back(key_hash);
+      if (std::uint64_t key_hash = 0; try_hash_common_key(items[i], rules, key_hash)) {
+        hashes.push_back(key_hash);
       } else {
         append_key(nb::borrow(items[i]));
       }
@@ -123,24 +211,20 @@ void KeyBatch::read_objects(nb::handle keys) {
   } else {
     for (const nb::handle key : keys) {
       append_key(key);
-      if (hashes_.size() % kSignalCheckInterval == 0 && PyErr_CheckSignals() != 0) {
+      if (hashes.size() % kSignalCheckInterval == 0 && PyErr_CheckSignals() != 0) {
         throw nb::python_error();
       }
     }
   }
-  row_count_ = hashes_.size();
-  if (!validity_.empty()) validity_.resize((row_count_ + 7) / 8, 0xff);
-  columns_.push_back(Column(hashes_).with_validity(validity_));
+  row_count_ = hashes.size();
+  columns_.push_back(hashed_.get_column());
 }
 
 void KeyBatch::append_key(nb::handle key) {
-  const std::optional<std::uint64_t> key_hash = hash_key(key, call_);
-  if (!key_hash) {
-    const std::size_t row = hashes_.size();
-    validity_.resize(row / 8 + 1, 0xff);
-    validity_.back() &= static_cast<std::uint8_t>(~(1U << row % 8));
-  }
-  hashes_.push_back(key_hash.value_or(0));
+  const std::size_t row = hashed_.hashes.size();
+  const std::optional<std::uint64_t> key_hash = hash_key(key, context_, row);
+  if (!key_hash) hashed_.set_null(row);
+  hashed_.hashes.push_back(key_hash.value_or(0));
 }
 
 }  // namespace bloomline::python

@@ -3,6 +3,7 @@
 
 #include "keys/arrow_import.hpp"
 #include "keys/numpy_column.hpp"
+#include "keys/text_normalizer.hpp"
 #include "threads/gil_release.hpp"
 
 namespace bloomline::python {
@@ -11,14 +12,17 @@ namespace bloomline::python {
 // key. So a call that fails has changed nothing, and the keys can then be read without the GIL.
 class KeyBatch {
  public:
-  // `call` names the function in error messages.
-  KeyBatch(nb::handle keys, const char* call, Nulls nulls = Nulls::miss);
+  KeyBatch(nb::handle keys, const KeyContext& context, Nulls nulls = Nulls::miss);
 
   [[nodiscard]] std::size_t size() const noexcept { return row_count_; }
   [[nodiscard]] bool is_large() const noexcept { return row_count_ >= kLargeKeyCount; }
 
   // Returns whether the columns hold hashes, as for Python objects and for tables, and not values.
-  [[nodiscard]] bool is_hashed() const noexcept { return !hashes_.empty(); }
+  [[nodiscard]] bool is_hashed() const noexcept { return !hashed_.hashes.empty(); }
+
+  // Throws if a column after the first is invalid. A batch call validates only the column that it
+  // is given, so a write calls this first. It needs no GIL.
+  void validate_later_columns() const;
 
   // Calls visit(column, first_row) for consecutive ranges of rows. It needs no GIL.
   void for_each_column(auto visit) {
@@ -34,13 +38,17 @@ class KeyBatch {
   void write_hashes(std::span<std::uint64_t> hashes);
 
  private:
+  void read_batch(nb::handle keys);
   bool try_read_numpy(nb::handle values, nb::handle mask, std::optional<TimeUnit> unit);
   void read_arrow(nb::handle exporter);
   void read_separate_columns(nb::handle columns);
   void read_objects(nb::handle keys);
   void append_key(nb::handle key);
 
-  const char* call_;
+  Column normalize_column(const Column& column, const KeyContext& context);
+  Column hash_rows(const ArrowChunk& chunk, std::size_t first_row);
+
+  KeyContext context_;
   Nulls nulls_;
   std::size_t row_count_ = 0;
 
@@ -50,8 +58,8 @@ class KeyBatch {
 
   // The memory of `columns_`.
   ArrowImport arrow_;
-  std::vector<std::uint64_t> hashes_;
-  std::vector<std::uint8_t> validity_;
+  HashColumn hashed_;
+  std::optional<TextNormalizer> normalizer_;
 };
 
 }  // namespace bloomline::python

@@ -1,0 +1,97 @@
+#include "keys/column_values.hpp"
+
+#include "bloomline/builder.hpp"
+
+namespace bloomline::python {
+namespace {
+
+std::int64_t count_units_per_day(TimeUnit unit) {
+  // The hash of a time is its number of nanoseconds.
+  return static_cast<std::int64_t>(hash_time(1, TimeUnit::days) / hash_time(1, unit));
+}
+
+}  // namespace
+
+KeyCategory get_category(const Column& column) {
+  using enum detail::ValueType;
+  switch (column.data().values.type) {
+    case null: return KeyCategory::null;
+    case time32:
+    case time64: return KeyCategory::time;
+    case slice:
+    case offsets32:
+    case offsets64:
+    case fixed_width:
+    case arrow_view: return KeyCategory::text;
+    default: return KeyCategory::number;
+  }
+}
+
+bool may_have_missing_values(const Column& column) {
+  using enum detail::ValueType;
+  const detail::ValueArray& values = column.data().values;
+  return values.type == null || values.type == float16 || values.type == float32 ||
+         values.type == float64 || values.validity.bits != nullptr ||
+         column.data().row_validity.bits != nullptr;
+}
+
+Column get_values(const Column& column) {
+  detail::ColumnData data;
+  data.values = column.data().values;
+  data.row_count = data.selected_count = data.values.value_count;
+  return Column(data);
+}
+
+Column replace_values(const Column& column, const Column& values) {
+  detail::ColumnData data = column.data();
+  data.values = values.data().values;
+  return Column(data);
+}
+
+void validate_column(const Column& column) {
+  // A builder in the pass-all state validates a batch, and hashes nothing.
+  static const FilterBuilder kEmptyBuilder(0.5);
+  FilterBuilder builder = kEmptyBuilder;
+  builder.give_up();
+  builder.add_batch(column);
+}
+
+bool has_time_before(const Column& column, std::int64_t days) {
+  const detail::ValueArray& values = column.data().values;
+  const std::int64_t limit = days * count_units_per_day(values.unit);
+  const ValueReader reader(column);
+  for (std::size_t i = 0; i < values.value_count; ++i) {
+    const std::int64_t count = values.type == detail::ValueType::time32
+                                   ? reader.load<std::int32_t>(i)
+                                   : reader.load<std::int64_t>(i);
+    if (count < limit && !reader.is_null(i)) return true;
+  }
+  return false;
+}
+
+std::optional<std::string_view> ValueReader::find_adjacent_strings(
+    std::size_t first, std::span<std::uint32_t> offsets) const noexcept {
+  const auto rebase = [&](ByteSlice bytes, auto get_offset) -> std::optional<std::string_view> {
+    const auto start = static_cast<std::size_t>(get_offset(first));
+    const auto end = static_cast<std::size_t>(get_offset(first + offsets.size() - 1));
+    if (start > end || end > bytes.size || end - start > INT32_MAX) return std::nullopt;
+    for (std::size_t i = 0; i < offsets.size(); ++i) {
+      offsets[i] =
+          static_cast<std::uint32_t>(static_cast<std::size_t>(get_offset(first + i)) - start);
+    }
+    return std::string_view(static_cast<const char*>(bytes.data) + start, end - start);
+  };
+  using enum detail::ValueType;
+  switch (values_.type) {
+    case offsets32:
+      return rebase(values_.string_bytes, [*this](std::size_t i) { return load<std::int32_t>(i); });
+    case offsets64:
+      return rebase(values_.string_bytes, [*this](std::size_t i) { return load<std::int64_t>(i); });
+    case fixed_width:
+      return rebase({values_.data, values_.value_count * values_.width},
+                    [width = values_.width](std::size_t i) { return i * width; });
+    default: return std::nullopt;
+  }
+}
+
+}  // namespace bloomline::python
