@@ -26,8 +26,9 @@ add_executable(
   input/table/table_layout.cpp
   input/table/table_reader.cpp
   input/text/chunk_reader.cpp
-  input/text/decoding_stream.cpp
+  input/text/decoding.cpp
   input/text/lines.cpp
+  input/text/scan.cpp
   input/text/validation.cpp
   output/output_file.cpp
   output/record_writer.cpp
@@ -35,10 +36,16 @@ add_executable(
   system/file_lock.cpp
   system/termination.cpp)
 target_include_directories(bloomline-cli PRIVATE .)
-target_link_libraries(bloomline-cli PRIVATE bloomline::bloomline bloomline_normalization)
+target_link_libraries(bloomline-cli PRIVATE bloomline::bloomline bloomline_normalization
+                                            ${BLOOMLINE_HWY})
 bloomline_link_command_libraries(bloomline-cli)
 set_target_properties(bloomline-cli PROPERTIES OUTPUT_NAME bloomline
                                                RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # Most files instantiate std::format, so a unity build is three times as fast.
 set_target_properties(bloomline-cli PROPERTIES UNITY_BUILD ON)
+
+# Highway includes this source once for each of the library's targets.
+set_source_files_properties(
+  input/text/scan.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+                                 INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/lib)

@@ -1,8 +1,8 @@
 # The libraries of the command. The Bloomline library needs none of them.
 
 # Makes `target` link CLI11, nlohmann_json, utf8proc, libarchive, zlib, liblz4, libcsv, iconv and
-# threads. The first three are fetched if they are missing. The others parse untrusted input, so they
-# come from the system, which gives them security updates.
+# threads. The first three are fetched if they are missing. The others parse untrusted input, so
+# they come from the system, which gives them security updates.
 function(bloomline_link_command_libraries target)
   bloomline_require_command_line_libraries()
   bloomline_require_utf8proc()
@@ -27,5 +27,6 @@ function(bloomline_link_command_libraries target)
   target_link_libraries(
     ${target}
     PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json LibArchive::LibArchive ZLIB::ZLIB Iconv::Iconv
-            Threads::Threads ${BLOOMLINE_UTF8PROC} ${BLOOMLINE_CSV_LIBRARY} ${BLOOMLINE_LZ4_LIBRARY})
+            Threads::Threads ${BLOOMLINE_UTF8PROC} ${BLOOMLINE_CSV_LIBRARY}
+            ${BLOOMLINE_LZ4_LIBRARY})
 endfunction()

@@ -2,9 +2,9 @@
 //
 //   commands/  the command line, and a file for each subcommand
 //   filters/   loading and saving filters, and the rules that the subcommands share
-//   output/    atomic file replacement, printing records, and progress
+//   output/    atomic file replacement, and printing records
 //   input/     from paths to batches of hashed keys
-//   system/    file descriptors, locks, signals and errors
+//   system/    file descriptors, locks, signals, errors and progress
 #include <clocale>
 #include <csignal>
 

@@ -55,7 +55,7 @@ class DedupTest(CommandTestCase):
         self.assert_error("dedup --state scalable --fpr 1e-7", "created with --fpr 1e-06")
         self.assertEqual(self.run_cli("dedup --state exact_set --fpr 0.1", b"a\ne\n"), b"e\n")
 
-    def test_an_unsuitable_state_file_is_unchanged(self):
+    def test_an_invalid_state_file_is_unchanged(self):
         stored = self.build_filter(b"a\n")
         Path("list").write_bytes(make_keys(0, 100))
         self.assert_error("dedup --state f", "--scalable", stdin=b"b\n")

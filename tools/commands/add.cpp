@@ -28,12 +28,9 @@ int run_add(const Arguments& arguments) {
   std::visit(
       [&](auto& filter) {
         spool.add_keys_to(filter);
-        // A scalable filter grows instead of exceeding its target, and a set has none.
-        if (loaded.info.kind != bloomline::Kind::scalable || arguments.fpr) {
-          require_fpr_within_limit(
-              filter.estimate_fpr(), arguments.fpr, loaded.info.sizing_target,
-              std::format("Rebuild {} with a larger --count or with --scalable", path));
-        }
+        require_fpr_within_limit(
+            filter, arguments.fpr,
+            std::format("Rebuild {} with a larger --count or with --scalable", path));
         save_filter(filter, output);
       },
       loaded.filter);

@@ -7,7 +7,6 @@
 #include "filters/stored_filter.hpp"
 #include "input/input_files.hpp"
 #include "input/pipeline.hpp"
-#include "output/progress.hpp"
 
 namespace cli {
 namespace {
@@ -17,9 +16,10 @@ using bloomline::Filter;
 // A filter that starts smaller needs more stages, and each stage slows down every check.
 constexpr std::uint64_t kMinScalableKeyCount = 1024;
 
-// The line count, unless the input has enough repeats that the estimate is clearly lower.
+// The line count, unless the input has enough repeats that the estimate is clearly lower. The
+// padding of 5% is three standard errors of the estimate.
 std::uint64_t choose_key_count(const HashSpool& spool) {
-  const auto padded_count = static_cast<std::uint64_t>(1.05 * spool.estimate_distinct_count()) + 1;
+  const std::uint64_t padded_count = spool.estimate_distinct_count() * 21 / 20 + 1;
   const std::uint64_t line_count = spool.get_key_count();
   return padded_count < line_count - line_count / 10 ? padded_count : line_count;
 }
@@ -91,14 +91,11 @@ class BuildCommand {
 
   // Returns the number of keys, with repeats.
   std::uint64_t add_input(auto& filter) const {
-    Progress progress;
-    std::uint64_t line_count = 0;
-    read_key_batches(arguments_.input, key_format_, [&](const KeyBatch& batch) {
+    const auto add_batch = [&](const KeyBatch& batch) {
       grow_filter(filter, [&] { filter.add_batch(batch.to_column()); });
-      progress.show_count("Adding keys", line_count += batch.count_keys());
       return true;
-    });
-    return line_count;
+    };
+    return read_key_batches(arguments_.input, key_format_, Progress("Adding keys"), add_batch);
   }
 
   // Lines may repeat, so the filter's own estimates decide. The margins cover their variance: the

@@ -3,25 +3,18 @@
 
 #include <CLI/CLI.hpp>
 #include <bloomline/target.hpp>
-#include <charconv>
 #include <cmath>
 #include <format>
 #include <iostream>
 #include <sstream>
 
 #include "commands/commands.hpp"
+#include "input/numbers.hpp"
 #include "system/error.hpp"
 #include "system/file.hpp"
 
 namespace cli {
 namespace {
-
-template <class Number>
-std::optional<Number> parse_number(std::string_view text) {
-  Number value{};
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-  return error == std::errc{} && end == text.end() ? std::optional(value) : std::nullopt;
-}
 
 // CLI11's own conversion reads 010 as octal, and wraps -1.
 std::optional<std::uint64_t> parse_uint64(std::string_view text) {
@@ -41,16 +34,14 @@ std::optional<double> parse_fpr(std::string_view text) {
   return value != 0.0 && value != 1.0 ? value : std::nullopt;
 }
 
-std::optional<char> parse_comment_marker(std::string_view text) {
-  if (text.size() != 1 || text.find_first_of("\"\r\n\t ") == 0) return std::nullopt;
+std::optional<char> parse_character(std::string_view text) {
+  if (text.size() != 1 || text.find_first_of("\"\r\n") == 0) return std::nullopt;
   return text[0];
 }
 
 std::optional<char> parse_delimiter(std::string_view text) {
   if (text == "whitespace") return kWhitespaceDelimiter;
-  if (text == "tab" || text == "\\t") return '\t';
-  if (text.size() != 1 || text.find_first_of("\"\r\n") == 0) return std::nullopt;
-  return text[0];
+  return text == "tab" || text == "\\t" ? '\t' : parse_character(text);
 }
 
 std::optional<bloomline::KeyKind> parse_key_kind(std::string_view text) {
@@ -86,8 +77,8 @@ constexpr ValueType<double> kProbability{"P", parse_probability,
 constexpr ValueType<double> kFpr{"P", parse_fpr, "a probability in (0, 1), such as 0.01 for 1%"};
 constexpr ValueType<char> kDelimiter{
     "CHAR", parse_delimiter, "tab, whitespace, or one byte other than a quote or a line end"};
-constexpr ValueType<char> kCommentMarker{"CHAR", parse_comment_marker,
-                                         "one byte other than a quote or whitespace"};
+constexpr ValueType<char> kCommentMarker{"CHAR", parse_character,
+                                         "one byte other than a quote or a line end"};
 constexpr ValueType<bloomline::KeyKind> kKeyKind{"KIND", parse_key_kind, "text or numbers"};
 constexpr ValueType<bloomline::Layout> kLayout{"NAME", parse_layout,
                                                "cache_line or register_blocked"};
@@ -170,7 +161,7 @@ void add_output_options(CLI::App& command, Arguments& arguments, const std::stri
 
 void add_fpr_limit_option(CLI::App& command, Arguments& arguments) {
   add_option(command, "--fpr", kProbability, arguments.fpr,
-             "Refuse a result above this false positive rate; by default twice the rate that the "
+             "Fail for a result above this false positive rate; by default twice the rate that the "
              "filter was sized for");
 }
 

@@ -3,7 +3,6 @@
 #include "filters/sizing.hpp"
 #include "filters/stored_filter.hpp"
 #include "input/pipeline.hpp"
-#include "output/progress.hpp"
 #include "output/record_writer.hpp"
 #include "system/error.hpp"
 #include "system/termination.hpp"
@@ -51,82 +50,69 @@ DedupState load_state(const Arguments& arguments) {
   return make_state(*filter);
 }
 
-// Calls `guard_batch` with a function that adds one batch to the state and prints its new records.
-void print_new_records(const InputOptions& options, DedupState& state, RecordWriter& writer,
-                       const auto& guard_batch) {
-  InputOptions input = options;
-  input.is_interactive = true;
-  input.prints_records = true;
-  input.keeps_empty_lines = true;
-  Progress progress;
-  ResultBitmap bitmap;
-  std::uint64_t record_count = 0;
-  read_key_batches(input, state.key_format, [&](const KeyBatch& batch) {
-    const auto add_batch = [&](auto& seen_keys) {
-      grow_filter(seen_keys, [&] {
-        seen_keys.check_and_add_batch(batch.to_column(), bitmap.resize_for(batch));
-      });
-    };
-    guard_batch([&] {
-      std::visit(add_batch, state.seen_keys);
-      writer.write_records(batch, bitmap, false);
-    });
-    record_count += batch.records.size();
-    if (writer.allows_progress(record_count)) progress.show_count("Reading lines", record_count);
-    return true;
-  });
-}
+}  // namespace
 
 // Invariant: the state file has only keys whose records were printed. After an error it is
 // unchanged, so a rerun prints the lines again.
-void dedup_with_state_file(const Arguments& arguments, RecordWriter& writer) {
-  OutputFile state_file(arguments.filter_path);
-  state_file.require_regular_file();
-  if (state_file.is_same_file_as(writer.get_file())) {
-    throw_error("--state {} is also standard output", arguments.filter_path);
+int run_dedup(const Arguments& arguments) {
+  InputOptions input = arguments.input;
+  input.is_interactive = true;
+  input.prints_records = true;
+  input.empty_keys = input.column ? EmptyKeys::null : EmptyKeys::keep;
+  RecordWriter writer(input);
+
+  std::optional<OutputFile> state_file;
+  if (!arguments.filter_path.empty()) {
+    state_file.emplace(arguments.filter_path).require_regular_file();
+    if (state_file->is_same_file_as(writer.get_file())) {
+      throw_error("--state {} is also standard output", arguments.filter_path);
+    }
+    state_file->acquire_lock();
   }
-  state_file.acquire_lock();
-  DedupState state = state_file.has_contents() ? load_state(arguments) : create_state(arguments);
+  DedupState state =
+      state_file && state_file->has_contents() ? load_state(arguments) : create_state(arguments);
   const auto save_state = [&] {
+    if (!state_file) return;
     writer.get_file().sync();
-    std::visit([&](const auto& seen_keys) { save_filter(seen_keys, state_file); }, state.seen_keys);
+    std::visit([&](const auto& keys) { save_filter(keys, *state_file); }, state.seen_keys);
   };
 
-  // A signal may also terminate the reader of a pipe, and discard the lines that it has taken.
-  if (writer.get_file().is_pipe()) {
-    print_new_records(arguments.input, state, writer,
-                      [](const auto& process_batch) { process_batch(); });
+  // A signal waits for the current batch or the last save, and then saves exactly the printed keys.
+  // With a pipe it does neither, because it may also end the reader that has taken those lines.
+  const bool saves_on_signal = state_file && !writer.get_file().is_pipe();
+  bool may_save = true;  // Guarded by TerminationLock, as `state` is.
+  const auto run_critical_section = [&](const auto& operation) {
+    std::optional<TerminationLock> lock;
+    if (saves_on_signal) lock.emplace();
+    may_save = false;  // It stays false if the operation throws.
+    operation();
+    may_save = true;
+  };
+  std::optional<TerminationAction> action;
+  if (saves_on_signal) {
+    action.emplace([&] {
+      if (may_save) save_state();
+    });
+  }
+
+  ResultBitmap bitmap;
+  const auto print_new_records = [&](const KeyBatch& batch) {
+    const auto add_batch = [&](auto& keys) {
+      grow_filter(keys,
+                  [&] { keys.check_and_add_batch(batch.to_column(), bitmap.resize_for(batch)); });
+    };
+    run_critical_section([&] {
+      std::visit(add_batch, state.seen_keys);
+      writer.write_records(batch, bitmap, false);
+    });
+    return true;
+  };
+  read_key_batches(input, state.key_format,
+                   Progress("Reading lines", writer.get_min_progress_count()), print_new_records);
+  run_critical_section([&] {
+    action.reset();
     save_state();
-    return;
-  }
-
-  // A signal waits for the current batch or the last save, so the state has every printed key.
-  bool saves_on_signal = true;  // Guarded by TerminationLock, as `state` is.
-  const TerminationAction action([&] {
-    if (saves_on_signal) save_state();
   });
-  print_new_records(arguments.input, state, writer, [&](const auto& process_batch) {
-    const TerminationLock lock;
-    saves_on_signal = false;  // It stays false if the batch throws.
-    process_batch();
-    saves_on_signal = true;
-  });
-  const TerminationLock lock;
-  saves_on_signal = false;
-  save_state();
-}
-
-}  // namespace
-
-int run_dedup(const Arguments& arguments) {
-  RecordWriter writer(arguments.input);
-  if (arguments.filter_path.empty()) {
-    DedupState state = create_state(arguments);
-    print_new_records(arguments.input, state, writer,
-                      [](const auto& process_batch) { process_batch(); });
-  } else {
-    dedup_with_state_file(arguments, writer);
-  }
   return kExitSuccess;
 }
 

@@ -4,7 +4,7 @@
 #include "filters/fpr_limit.hpp"
 #include "filters/key_format.hpp"
 #include "filters/stored_filter.hpp"
-#include "output/progress.hpp"
+#include "system/progress.hpp"
 
 namespace cli {
 namespace {
@@ -41,26 +41,25 @@ template <class Result>
 void merge_parts(Result& merged, const Arguments& arguments, OutputFile& output) {
   const std::vector<std::string>& paths = arguments.part_paths;
   bool has_pass_all_part = passes_all(merged);
-  Progress progress;
-  for (std::size_t i = 1; i < paths.size(); ++i) {
-    progress.show_count("Merging filters", i, paths.size());
+  std::size_t i = 1;
+  for (Progress progress("Merging filters"); i < paths.size(); ++i) {
+    progress.show_count(i, paths.size());
     const StoredFilter part = load_filter(paths[i]);
     has_pass_all_part |= part.passes_all();
     merge_part(merged, part, paths[i], paths[0]);
   }
-  progress.clear_line();
 
   // A part that passes every key requests an FPR of 1, so only an explicit limit applies.
-  const double fpr = merged.estimate_fpr();
   if (!has_pass_all_part || arguments.fpr) {
-    require_fpr_within_limit(fpr, arguments.fpr, merged.get_sizing_target(),
+    require_fpr_within_limit(merged, arguments.fpr,
                              "Build each part with the total key count as --count");
   }
   save_filter(merged, output);
   if (has_pass_all_part) {
     print_warning("{}: passes every key, because one of its parts does", output.get_name());
   } else {
-    print_warning("{}: about {} keys, FPR {:.2g}", output.get_name(), merged.estimate_count(), fpr);
+    print_warning("{}: about {} keys, FPR {:.2g}", output.get_name(), merged.estimate_count(),
+                  merged.estimate_fpr());
   }
 }
 

@@ -1,7 +1,6 @@
 // The limit on the FPR of a filter that `add` or `merge` writes.
 #pragma once
 
-#include <bloomline/options.hpp>
 #include <optional>
 #include <string_view>
 
@@ -9,22 +8,26 @@
 
 namespace cli {
 
-// Throws if `fpr` exceeds `max_fpr`, which defaults to twice the FPR of `target`. The message ends
-// in `remedy`.
-inline void require_fpr_within_limit(double fpr, std::optional<double> max_fpr,
-                                     std::optional<bloomline::SizingTarget> target,
-                                     std::string_view remedy) {
-  constexpr double kMaxFprWithoutTarget = 0.5;
-  if (fpr <= max_fpr.value_or(target ? 2 * target->fpr : kMaxFprWithoutTarget)) return;
-  std::string limit = std::format("the default limit of {}", kMaxFprWithoutTarget);
+// Throws if the FPR of `filter` exceeds `max_fpr`, or by default if the library finds the filter
+// over capacity. A kind that grows has no default limit. The message ends in `remedy`.
+void require_fpr_within_limit(const auto& filter, std::optional<double> max_fpr,
+                              std::string_view remedy) {
+  const auto throw_if = [&](bool is_exceeded, const std::string& limit) {
+    if (!is_exceeded) return;
+    throw_error("the FPR would be {:.3g}, above {}. {}, or raise the limit with --fpr",
+                filter.estimate_fpr(), limit, remedy);
+  };
   if (max_fpr) {
-    limit = std::format("--fpr {}", *max_fpr);
-  } else if (target) {
-    limit = std::format("twice the sizing target (FPR {:.3g} at {} keys)", target->fpr,
-                        target->key_count);
+    throw_if(filter.estimate_fpr() > *max_fpr, std::format("--fpr {}", *max_fpr));
+  } else if constexpr (requires { filter.is_over_capacity(); }) {
+    if (const std::optional target = filter.get_sizing_target()) {
+      throw_if(filter.is_over_capacity(),
+               std::format("twice the sizing target (FPR {:.3g} at {} keys)", target->fpr,
+                           target->key_count));
+    } else {
+      throw_if(filter.estimate_fpr() > 0.5, "the default limit of 0.5");
+    }
   }
-  throw_error("the FPR would be {:.3g}, above {}. {}, or raise the limit with --fpr", fpr, limit,
-              remedy);
 }
 
 }  // namespace cli

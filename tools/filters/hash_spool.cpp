@@ -1,7 +1,8 @@
 #include "filters/hash_spool.hpp"
 
+#include <cassert>
+
 #include "input/pipeline.hpp"
-#include "output/progress.hpp"
 
 namespace cli {
 namespace {
@@ -17,41 +18,29 @@ std::span<char> as_chars(std::span<std::uint64_t> hashes) {
 
 HashSpool::HashSpool(const InputOptions& options, const KeyFormat& key_format,
                      const OutputFile& output) {
-  Progress progress;
-  read_key_batches(options, key_format, [&](const KeyBatch& batch) {
-    append_batch(batch);
-    if (buffer_.size() >= kBufferHashCount) {
-      if (!file_) file_.emplace(output.create_temporary_file());
-      file_->write_fully(std::string_view(as_chars(buffer_)));
-      buffer_.clear();
-    }
-    progress.show_count("Counting keys", key_count_);
-    return true;
-  });
-}
-
-void HashSpool::append_batch(const KeyBatch& batch) {
-  const std::size_t old_size = buffer_.size();
-  if (batch.validity.empty()) {
-    buffer_.append_range(batch.hashes);
-  } else {
-    for (std::size_t i = 0; i < batch.hashes.size(); ++i) {
-      if (batch.has_key(i)) buffer_.push_back(batch.hashes[i]);
-    }
-  }
-  counter_.add_hashes(std::span(buffer_).subspan(old_size));
-  key_count_ += buffer_.size() - old_size;
+  key_count_ =
+      read_key_batches(options, key_format, Progress("Counting keys"), [&](const KeyBatch& batch) {
+        assert(batch.validity.empty());
+        counter_.add_hashes(batch.hashes.data(), batch.hashes.size());
+        buffer_.append_range(batch.hashes);
+        if (buffer_.size() >= kBufferHashCount) {
+          if (!file_) file_.emplace(output.create_temporary_file());
+          file_->write_fully(std::string_view(as_chars(buffer_)));
+          buffer_.clear();
+        }
+        return true;
+      });
 }
 
 void HashSpool::read_hashes(const std::function<void(const bloomline::Column&)>& consume) {
   if (file_) {
-    Progress progress;
+    Progress progress("Adding keys");
     std::vector<std::uint64_t> hashes(kBufferHashCount);
     std::uint64_t read_count = 0;
     file_->seek(0, SEEK_SET);
     while (const std::size_t count = file_->read_fully(as_chars(hashes)) / sizeof(std::uint64_t)) {
       consume(std::span(hashes).first(count));
-      progress.show_count("Adding keys", read_count += count, key_count_);
+      progress.show_count(read_count += count, key_count_);
     }
   }
   consume(buffer_);

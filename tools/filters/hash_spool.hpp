@@ -1,10 +1,10 @@
 #pragma once
 
+#include <bloomline/detail/hyperloglog.hpp>
 #include <functional>
 #include <optional>
 #include <vector>
 
-#include "filters/distinct_counter.hpp"
 #include "filters/sizing.hpp"
 #include "input/input_options.hpp"
 #include "input/key_batch.hpp"
@@ -21,7 +21,7 @@ class HashSpool {
 
   // Includes repeats.
   [[nodiscard]] std::uint64_t get_key_count() const { return key_count_; }
-  [[nodiscard]] double estimate_distinct_count() const { return counter_.estimate_count(); }
+  [[nodiscard]] std::uint64_t estimate_distinct_count() const { return counter_.estimate_count(); }
 
   // Adds every key to `filter`, in input order.
   void add_keys_to(auto& filter) {
@@ -31,13 +31,12 @@ class HashSpool {
   }
 
  private:
-  void append_batch(const KeyBatch& batch);
   void read_hashes(const std::function<void(const bloomline::Column&)>& consume);
 
   std::vector<std::uint64_t> buffer_;  // The hashes that follow those in `file_`.
   std::optional<File> file_;
   std::uint64_t key_count_ = 0;
-  DistinctCounter counter_;
+  bloomline::detail::HyperLogLog counter_;
 };
 
 }  // namespace cli

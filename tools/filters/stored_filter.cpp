@@ -117,8 +117,9 @@ MutableFilter load_mutable_filter(const std::string& path) {
   if (const auto* const view = std::get_if<bloomline::CountingFilterView>(&stored.filter)) {
     return {stored.info, bloomline::CountingFilter(*view)};
   }
-  if (auto* const set = std::get_if<ExactSet>(&stored.filter))
+  if (auto* const set = std::get_if<ExactSet>(&stored.filter)) {
     return {stored.info, std::move(*set)};
+  }
   return {stored.info, std::get<bloomline::ScalableFilter>(std::move(stored.filter))};
 }
 

@@ -2,17 +2,16 @@
 
 #include <algorithm>
 #include <cassert>
-#include <normalization.hpp>
 #include <utility>
 
-#include "input/text/lines.hpp"
+#include "input/text/scan.hpp"
 #include "input/text/validation.hpp"
 #include "system/error.hpp"
 
 namespace cli {
 
 ChunkProcessor::ChunkProcessor(const InputOptions& options, const KeyFormat& key_format)
-    : options_(options), key_format_(key_format), hasher_(key_format, options.column.has_value()) {}
+    : options_(options), key_format_(key_format), hasher_(key_format, options.empty_keys) {}
 
 bool ChunkProcessor::read_chunk(ChunkReader& reader) {
   try {
@@ -48,31 +47,23 @@ void ChunkProcessor::parse_list() {
     require_single_column({text, {.terminator = chunk_.terminator}, !chunk_.is_last},
                           chunk_.is_first, *chunk_.source, options_);
   }
-  std::span lines = split_lines(text, chunk_.terminator, line_storage_);
+  const std::span lines = split_lines(text, chunk_.terminator, line_storage_);
   line_count_ = lines.size();
   if (text.contains('\r') || text.contains(kUtf8Bom)) {
     for (std::string_view& line : lines) line = strip_line(line, options_);
-  }
-
-  const auto remove_lines = [&](const auto& predicate) {
-    lines = {lines.begin(), std::ranges::remove_if(lines, predicate).begin()};
-  };
-  if (!options_.keeps_empty_lines && key_format_.ignores_outer_whitespace()) {
-    remove_lines([](auto line) { return bloomline::normalization::trim_whitespace(line).empty(); });
-  } else if (!options_.keeps_empty_lines) {
-    remove_lines([](auto line) { return line.empty(); });
   }
   if (!options_.comment_marker) {
     keys_ = hasher_.hash_keys(lines, lines);
     return;
   }
   uncommented_lines_.clear();
-  remove_lines([&](auto line) {
-    const std::optional key = remove_comment(line, options_.comment_marker);
-    if (key) uncommented_lines_.push_back(*key);
-    return !key;
-  });
-  keys_ = hasher_.hash_keys(lines, uncommented_lines_);
+  for (const std::string_view line : lines) {
+    if (const std::optional key = remove_comment(line, options_.comment_marker)) {
+      lines[uncommented_lines_.size()] = line;
+      uncommented_lines_.push_back(*key);
+    }
+  }
+  keys_ = hasher_.hash_keys(lines.first(uncommented_lines_.size()), uncommented_lines_);
 }
 
 void ChunkProcessor::parse_table(DeliveryState& state) {

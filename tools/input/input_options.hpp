@@ -15,6 +15,13 @@ inline std::string format_delimiter(char delimiter) {
   return delimiter == kWhitespaceDelimiter ? "whitespace" : std::format("{:?}", delimiter);
 }
 
+// What becomes of an empty line of a list, or of a record whose key field is empty.
+enum class EmptyKeys : std::uint8_t {
+  skip,
+  null,  // It is delivered without a key: it is never added, and it checks absent.
+  keep,  // Its key is the empty string.
+};
+
 // How the bytes of the input become records, and which part of a record is the key.
 struct InputOptions {
   std::vector<std::string> paths;  // "-" is standard input.
@@ -31,10 +38,10 @@ struct InputOptions {
   bool forces_lines = false;             // Read a .csv or .tsv file as a list.
 
   // The requirements of the subcommand.
-  bool is_interactive = false;     // Each record is delivered before more input arrives.
-  bool prints_records = false;     // All tables must have the same columns.
-  bool keeps_empty_lines = false;  // In a list, an empty line has the empty key.
-  bool reads_hard_links = false;   // A repeated archive member changes the result.
+  bool is_interactive = false;    // Each record is delivered before more input arrives.
+  bool prints_records = false;    // All tables must have the same columns.
+  bool reads_hard_links = false;  // A repeated archive member changes the result.
+  EmptyKeys empty_keys = EmptyKeys::skip;
 
   [[nodiscard]] bool is_binary() const { return encoding == "bytes"; }
 };

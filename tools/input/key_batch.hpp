@@ -13,25 +13,13 @@ struct KeyBatch {
   std::span<const std::string_view> records;  // Lines or table rows, without their terminators.
   std::span<const std::uint64_t> hashes;
 
-  // Bit i is clear if the key field of record i is empty. The span is empty for a list.
+  // Bit i is clear if the key field of record i is empty. Only for EmptyKeys::null.
   std::span<const std::uint8_t> validity;
 
   std::string_view header;  // The header row to print, in one batch of the first table.
 
-  // An empty key field is a null: it is never added, and it checks absent.
   [[nodiscard]] bloomline::Column to_column() const {
     return bloomline::Column(hashes).with_validity(validity);
-  }
-
-  [[nodiscard]] bool has_key(std::size_t index) const {
-    return validity.empty() || (validity[index / 8] >> (index % 8) & 1) != 0;
-  }
-
-  [[nodiscard]] std::size_t count_keys() const {
-    if (validity.empty()) return records.size();
-    std::size_t key_count = 0;
-    for (std::size_t i = 0; i < records.size(); ++i) key_count += has_key(i) ? 1U : 0U;
-    return key_count;
   }
 };
 

@@ -19,22 +19,18 @@ struct HashedKeys {
 // Normalizes and hashes keys as a KeyFormat specifies.
 class KeyHasher {
  public:
-  KeyHasher(const KeyFormat& format, bool is_empty_key_null)
-      : format_(format), is_empty_key_null_(is_empty_key_null) {}
+  KeyHasher(const KeyFormat& format, EmptyKeys empty_keys)
+      : format_(format), empty_keys_(empty_keys) {}
 
-  // keys[i] is the key of records[i]. The result is valid until the next call. Only the first key
-  // with outer whitespace gets a warning.
-  HashedKeys hash_keys(std::span<const std::string_view> records,
-                       std::span<const std::string_view> keys);
+  // keys[i] is the key of records[i]. The spans may be the same, and are compacted in place. The
+  // result is valid until the next call. Only the first key with outer whitespace gets a warning.
+  HashedKeys hash_keys(std::span<std::string_view> records, std::span<std::string_view> keys);
 
  private:
-  std::span<const std::string_view> trim_keys(std::span<const std::string_view> keys);
-  std::optional<std::size_t> find_outer_whitespace(std::span<const std::string_view> keys);
-  void compute_validity(std::span<const std::string_view> keys);
   std::size_t compute_hashes(std::span<const std::string_view> keys);
 
   KeyFormat format_;
-  bool is_empty_key_null_;
+  EmptyKeys empty_keys_;
   bool has_warned_ = false;
   std::vector<std::string_view> trimmed_keys_;
   std::string folded_key_;

@@ -1,7 +1,6 @@
 #include "input/numbers.hpp"
 
 #include <bloomline/key.hpp>
-#include <charconv>
 
 namespace cli {
 namespace {
@@ -21,10 +20,7 @@ std::optional<std::uint64_t> parse_and_hash(std::string_view text) {
     if (integer_error != std::errc{}) return std::nullopt;
     return bloomline::hash(integer);
   }
-  double real = 0;
-  const auto [real_end, real_error] = std::from_chars(text.begin(), text.end(), real);
-  if (real_error != std::errc{} || real_end != text.end()) return std::nullopt;
-  return bloomline::hash(real);
+  return parse_number<double>(text).transform([](double real) { return bloomline::hash(real); });
 }
 
 }  // namespace

@@ -13,10 +13,11 @@
 namespace cli {
 namespace {
 
-// Admits numbered chunks to a stage one at a time, in order.
+// A ticket lock whose tickets are chunk indices: it admits one chunk to a stage at a time, in
+// order.
 class Sequencer {
  public:
-  void wait_for_turn(std::uint32_t chunk_index) const {
+  void wait_for_index(std::uint32_t chunk_index) const {
     // Most waits are shorter than the latency of a sleep and a wake-up.
     constexpr std::chrono::microseconds kSpinDuration{200};
     const auto spin_deadline = std::chrono::steady_clock::now() + kSpinDuration;
@@ -29,7 +30,7 @@ class Sequencer {
     }
   }
 
-  void end_turn() {
+  void advance_index() {
     ++current_index_;
     current_index_.notify_all();
   }
@@ -73,26 +74,26 @@ class Pipeline {
         }
       };
 
-      read_sequencer_.wait_for_turn(chunk_index);
+      read_sequencer_.wait_for_index(chunk_index);
       reading_chunk_index_ = chunk_index;
       has_chunk = false;
       if (!is_input_finished_) run_stage([&] { has_chunk = processor.read_chunk(reader_); });
       is_input_finished_ = !has_chunk || processor.has_line_error();
-      read_sequencer_.end_turn();
+      read_sequencer_.advance_index();
 
       if (has_chunk) run_stage([&] { processor.parse_chunk(); });
 
-      delivery_sequencer_.wait_for_turn(chunk_index);
+      delivery_sequencer_.wait_for_index(chunk_index);
       if (has_chunk) run_stage([&] { is_stopped_ = !processor.deliver_chunk(state_, consume_); });
       if (error && !is_stopped_.exchange(true)) first_error_ = error;
-      delivery_sequencer_.end_turn();
+      delivery_sequencer_.advance_index();
     }
   }
 
   // Runs before a read that may block. An earlier chunk may still stop the pipeline, and a thread
   // that is blocked on an idle pipe could not be joined.
   void wait_for_deliveries() const {
-    delivery_sequencer_.wait_for_turn(reading_chunk_index_);
+    delivery_sequencer_.wait_for_index(reading_chunk_index_);
     if (is_stopped_) throw ReadCanceled();
   }
 
@@ -114,12 +115,18 @@ class Pipeline {
 
 }  // namespace
 
-void read_key_batches(const InputOptions& options, const KeyFormat& key_format,
-                      const BatchConsumer& consume) {
+std::uint64_t read_key_batches(const InputOptions& options, const KeyFormat& key_format,
+                               Progress progress, const BatchConsumer& consume) {
   // Report a bad option or a missing file before a long input is read.
   validate_encoding(options);
   for (const std::string& path : options.paths) query_input_status(path);
-  Pipeline(options, key_format, consume).run_threads();
+  std::uint64_t record_count = 0;
+  const BatchConsumer count_and_consume = [&](const KeyBatch& batch) {
+    progress.show_count(record_count += batch.records.size());
+    return consume(batch);
+  };
+  Pipeline(options, key_format, count_and_consume).run_threads();
+  return record_count;
 }
 
 }  // namespace cli

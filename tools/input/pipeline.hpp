@@ -10,13 +10,15 @@
 
 #include "input/input_options.hpp"
 #include "input/key_batch.hpp"
+#include "system/progress.hpp"
 
 namespace cli {
 
 // Calls `consume` for each batch of options.paths until it returns false. The calls are in input
 // order and never overlap, but may come from either thread. An invalid record throws once the
-// records before it have been consumed.
-void read_key_batches(const InputOptions& options, const KeyFormat& key_format,
-                      const std::function<bool(const KeyBatch&)>& consume);
+// records before it have been consumed. Returns the number of records.
+std::uint64_t read_key_batches(const InputOptions& options, const KeyFormat& key_format,
+                               Progress progress,
+                               const std::function<bool(const KeyBatch&)>& consume);
 
 }  // namespace cli

@@ -3,8 +3,6 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include <charconv>
-#include <random>
 #include <ranges>
 
 #ifdef __linux__
@@ -12,6 +10,7 @@
 #include <sys/xattr.h>
 #endif
 
+#include "input/numbers.hpp"
 #include "system/error.hpp"
 #include "system/termination.hpp"
 
@@ -24,10 +23,7 @@ namespace fs = std::filesystem;
 std::optional<int> parse_descriptor_path(const fs::path& path) {
   std::error_code error;
   if (!fs::equivalent(path.parent_path(), "/dev/fd", error)) return std::nullopt;
-  const std::string number = path.filename();
-  int descriptor = -1;
-  std::from_chars(number.data(), number.data() + number.size(), descriptor);
-  return descriptor;
+  return parse_number<int>(path.filename().string()).value_or(-1);
 }
 
 // Stops at a descriptor path: replacing the file behind it would discard what the shell appends to.
@@ -36,17 +32,6 @@ fs::path resolve_links(fs::path path) {
     path = path.parent_path() / read_symlink(path);
   }
   return path;
-}
-
-// Unlike mkstemp, it takes a mode, to which the kernel applies the umask or the default ACL.
-File create_unique_file(const fs::path& directory, mode_t mode, const std::string& name,
-                        std::string& path) {
-  std::random_device random;
-  while (true) {
-    path = directory / std::format(".bloomline-{:06x}", random() % 0x1000000);
-    const int descriptor = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL, mode);
-    if (descriptor >= 0 || errno != EEXIST) return {descriptor, name};
-  }
 }
 
 // Linux stores an ACL as an extended attribute. The group bits of the mode are then the ACL's mask,
@@ -107,7 +92,7 @@ OutputFile::OutputFile(std::string name) : name_(std::move(name)) {
       require_success(access(resolved_path_.parent_path().c_str(), W_OK | X_OK) == 0, name_);
     }
   }
-  if (stream_ && isatty(stream_->get_descriptor()) != 0) {
+  if (stream_ && stream_->is_terminal()) {
     throw_error("{} is a terminal, and a filter is binary; redirect it", stream_->get_name());
   }
 }
@@ -149,7 +134,7 @@ void OutputFile::replace_file(const ContentWriter& write_contents) const {
   std::string temporary_path;
   std::optional<TerminationLock> creation_lock(std::in_place);  // Until the file has its guard.
   const File file =
-      create_unique_file(directory, is_replacement ? 0600 : 0666, name_, temporary_path);
+      File::create_unique(directory, is_replacement ? 0600 : 0666, name_, temporary_path);
   const UnlinkGuard guard(temporary_path);
   creation_lock.reset();
   write_contents(file);

@@ -1,8 +1,7 @@
 #include "output/record_writer.hpp"
 
-#include <unistd.h>
-
 #include <bit>
+#include <cassert>
 #include <cstring>
 
 #include "input/input_files.hpp"
@@ -10,9 +9,7 @@
 namespace cli {
 
 RecordWriter::RecordWriter(const InputOptions& options)
-    : file_(File::open_standard_output()),
-      is_terminal_(isatty(file_.get_descriptor()) != 0),
-      terminator_(options.is_nul_separated ? '\0' : '\n') {
+    : file_(File::open_standard_output()), terminator_(options.is_nul_separated ? '\0' : '\n') {
   require_distinct_from_inputs(file_, options);
 }
 
@@ -38,6 +35,7 @@ void RecordWriter::write_records(const KeyBatch& batch, const ResultBitmap& bitm
       *end++ = terminator_;
     }
   }
+  assert(end <= buffer_.data() + extent + 1);
   file_.write_fully({buffer_.data(), end});
 }
 

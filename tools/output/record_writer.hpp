@@ -6,6 +6,7 @@
 #include "input/input_options.hpp"
 #include "input/key_batch.hpp"
 #include "system/file.hpp"
+#include "system/progress.hpp"
 
 namespace cli {
 
@@ -17,11 +18,11 @@ class RecordWriter {
 
   [[nodiscard]] const File& get_file() const { return file_; }
 
-  // Whether a status line may be shown after `record_count` input records. It would garble records
-  // that reach the terminal, so a pipe, which may lead there, gets one only in a long run.
-  [[nodiscard]] bool allows_progress(std::uint64_t record_count) const {
-    constexpr std::uint64_t kMinPipedRecordCount = 1'000'000;
-    return !is_terminal_ && (!file_.is_pipe() || record_count >= kMinPipedRecordCount);
+  // The number of input records from which progress is shown. It would garble records that reach
+  // the terminal, so a pipe, which may lead there, gets it only in a long run.
+  [[nodiscard]] std::uint64_t get_min_progress_count() const {
+    if (file_.is_terminal()) return Progress::kNever;
+    return file_.is_pipe() ? 1'000'000 : 0;
   }
 
   // Prints record i if bit i of `bitmap` equals `selected_bit`. Nothing stays buffered, so no
@@ -30,7 +31,6 @@ class RecordWriter {
 
  private:
   File file_;
-  bool is_terminal_;
   char terminator_;
   std::vector<char> buffer_;
 };

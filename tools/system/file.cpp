@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include <random>
 #include <utility>
 
 #include "system/error.hpp"
@@ -52,14 +53,23 @@ File File::open_for_reading(const std::string& path) {
 
 File File::open_standard_output() { return {dup(STDOUT_FILENO), "standard output"}; }
 
+File File::create_unique(const std::filesystem::path& directory, mode_t mode, std::string name,
+                         std::string& path) {
+  for (std::random_device random;;) {
+    path = directory / std::format(".bloomline-{:06x}", random() % 0x1000000);
+    const int descriptor = open(path.c_str(), O_RDWR | O_CREAT | O_EXCL, mode);
+    if (descriptor >= 0 || errno != EEXIST) return {descriptor, std::move(name)};
+  }
+}
+
 File File::create_temporary() {
   const std::filesystem::path directory = std::filesystem::temp_directory_path();
   return create_temporary(directory, "temporary file in " + directory.string());
 }
 
 File File::create_temporary(const std::filesystem::path& directory, std::string name) {
-  std::string path = directory / ".bloomline-XXXXXX";
-  File file(mkstemp(path.data()), std::move(name));
+  std::string path;
+  File file = create_unique(directory, 0600, std::move(name), path);
   unlink(path.c_str());
   return file;
 }

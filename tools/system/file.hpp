@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <filesystem>
 #include <span>
@@ -21,6 +22,11 @@ class File {
   static File open_for_reading(const std::string& path);
   static File open_standard_output();
 
+  // A new file in `directory`, open for reading and writing, whose path is stored in `path`. Unlike
+  // mkstemp, it takes a mode, to which the kernel applies the umask or the default ACL.
+  static File create_unique(const std::filesystem::path& directory, mode_t mode, std::string name,
+                            std::string& path);
+
   // An unlinked file in `directory`, or else in $TMPDIR, open for reading and writing.
   static File create_temporary(const std::filesystem::path& directory, std::string name);
   static File create_temporary();
@@ -38,6 +44,7 @@ class File {
   [[nodiscard]] const struct stat& get_initial_status() const { return initial_status_; }
   [[nodiscard]] struct stat query_status() const;
   [[nodiscard]] bool is_regular() const { return S_ISREG(initial_status_.st_mode); }
+  [[nodiscard]] bool is_terminal() const { return isatty(descriptor_) != 0; }
   [[nodiscard]] bool is_pipe() const {
     return S_ISFIFO(initial_status_.st_mode) || S_ISSOCK(initial_status_.st_mode);
   }

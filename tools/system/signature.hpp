@@ -4,7 +4,7 @@
 
 namespace cli {
 
-// The first bytes of a stored filter in every format version, also of a damaged or truncated one.
+// The first bytes of a stored filter in every format version, also of a corrupt or truncated one.
 inline constexpr std::string_view kFilterSignature = "\211BLOOM\r\n";
 
 }  // namespace cli

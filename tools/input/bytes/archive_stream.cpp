@@ -103,7 +103,7 @@ std::optional<ContainerKind> detect_container(std::string_view prefix) {
   padded_prefix.resize(std::max(prefix.size(), kMinPrefixBytes));
 
   // The raw format accepts any bytes, so a failure comes from a decompressor that needs more input.
-  ArchiveHandle handle = create_handle(ContainerKind::compressed);
+  const ArchiveHandle handle = create_handle(ContainerKind::compressed);
   if (!open_prefix(handle, padded_prefix) || archive_filter_count(handle.get()) > 1) {
     return ContainerKind::compressed;
   }

@@ -4,32 +4,18 @@
 #include <zlib.h>
 
 #include <array>
-#include <vector>
 
+#include "input/bytes/transform_stream.hpp"
 #include "system/error.hpp"
 
 namespace cli {
 namespace {
 
-// The loop around a streaming decoder, which refills its input and detects truncation.
-class Decompressor : public ByteStream {
+// A sequence of frames, which gzip calls members.
+class Decompressor : public TransformStream {
  public:
   Decompressor(ByteStream& upstream, std::string name)
-      : upstream_(upstream), name_(std::move(name)), compressed_(kStreamBufferBytes) {}
-
-  std::size_t read_some(std::span<char> buffer) final {
-    std::span<char> output = buffer;
-    while (output.size() == buffer.size()) {
-      if (input_.empty() && !may_have_output_) {
-        input_ = std::span(compressed_).first(upstream_.read_some(compressed_));
-        if (input_.empty() && is_inside_frame_) throw_decoder_error("truncated input");
-        if (input_.empty()) break;
-      }
-      is_inside_frame_ = decode(input_, output, is_inside_frame_);
-      may_have_output_ = is_inside_frame_ && output.empty();
-    }
-    return buffer.size() - output.size();
-  }
+      : TransformStream(upstream), name_(std::move(name)) {}
 
  protected:
   [[noreturn]] void throw_decoder_error(std::string_view cause) const {
@@ -37,16 +23,21 @@ class Decompressor : public ByteStream {
   }
 
  private:
-  // Advances both spans past the bytes that it reads and writes. Returns whether the frame or
-  // member is incomplete.
-  virtual bool decode(std::span<char>& input, std::span<char>& output, bool is_inside_frame) = 0;
+  // As transform_bytes(). Returns whether the frame is incomplete.
+  virtual bool decode_frame(std::span<char>& input, std::span<char>& output, bool is_started) = 0;
 
-  ByteStream& upstream_;
+  void transform_bytes(std::span<char>& input, std::span<char>& output) final {
+    if (is_inside_frame_ || !input.empty()) {
+      is_inside_frame_ = decode_frame(input, output, is_inside_frame_);
+    }
+  }
+
+  void finish_output(std::span<const char>, std::span<char>&) final {
+    if (is_inside_frame_) throw_decoder_error("truncated input");
+  }
+
   std::string name_;
-  std::vector<char> compressed_;
-  std::span<char> input_;  // The unread part of `compressed_`.
   bool is_inside_frame_ = false;
-  bool may_have_output_ = false;  // The last call of decode() filled its output.
 };
 
 class GzipDecompressor : public Decompressor {
@@ -59,9 +50,9 @@ class GzipDecompressor : public Decompressor {
   ~GzipDecompressor() override { inflateEnd(&inflater_); }
 
  private:
-  bool decode(std::span<char>& input, std::span<char>& output, bool is_inside_frame) override {
+  bool decode_frame(std::span<char>& input, std::span<char>& output, bool is_started) override {
     // gzip accepts zero padding after a member, which block devices and tar add.
-    if (!is_inside_frame && input.front() == 0) {
+    if (!is_started && input.front() == 0) {
       input = input.subspan(1);
       return false;
     }
@@ -93,7 +84,7 @@ class Lz4Decompressor : public Decompressor {
   ~Lz4Decompressor() override { LZ4F_freeDecompressionContext(context_); }
 
  private:
-  bool decode(std::span<char>& input, std::span<char>& output, bool) override {
+  bool decode_frame(std::span<char>& input, std::span<char>& output, bool) override {
     std::size_t read_count = input.size();
     std::size_t written_count = output.size();
     const std::size_t result = LZ4F_decompress(context_, output.data(), &written_count,

@@ -4,11 +4,11 @@
 #include "input/table/table_layout.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <normalization.hpp>
 #include <ranges>
 
 #include "input/line_error.hpp"
+#include "input/numbers.hpp"
 #include "input/text/lines.hpp"
 #include "system/error.hpp"
 
@@ -204,20 +204,14 @@ void require_unambiguous_delimiter(const std::vector<Sample>& samples, std::size
   }
 }
 
-// A number with a leading zero is a name.
-std::optional<std::size_t> parse_column_index(std::string_view column) {
-  std::size_t number = 0;
-  const auto [end, error] = std::from_chars(column.begin(), column.end(), number);
-  if (error != std::errc{} || end != column.end() || column.starts_with('0')) return std::nullopt;
-  return number - 1;
-}
-
 TableLayout find_column(const std::vector<Sample>& samples, const SourceInfo& source,
                         const InputOptions& options) {
   const std::string column = options.column.value_or("");
   const std::string_view name = bloomline::normalization::trim_whitespace(column);
   const Sample& sample = samples.front();
-  const std::optional index = parse_column_index(column);
+  // A number with a leading zero is a name.
+  const std::optional index = parse_number<std::size_t>(column.starts_with('0') ? "" : column)
+                                  .transform([](std::size_t number) { return number - 1; });
   const auto has_column = [&](const SampleRecord& record) { return index < record.fields.size(); };
   if (index && (*index == 0 || std::ranges::any_of(sample.records, has_column))) {
     require_unambiguous_delimiter(samples, *index, source);

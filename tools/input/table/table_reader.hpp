@@ -22,8 +22,8 @@ class TableReader {
   // The last chunk, after the part of earlier chunks that had not been parsed.
   [[nodiscard]] std::string_view get_text() const { return text_; }
   [[nodiscard]] std::string_view get_header() const { return header_; }
-  [[nodiscard]] std::span<const std::string_view> get_records() const { return records_; }
-  [[nodiscard]] std::span<const std::string_view> get_keys() const { return keys_; }
+  [[nodiscard]] std::span<std::string_view> get_records() { return records_; }
+  [[nodiscard]] std::span<std::string_view> get_keys() { return keys_; }
 
   // The delimiter and the case-folded column names, once they are known. The records of two tables
   // are aligned if their schemas are equal.

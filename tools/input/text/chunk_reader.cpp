@@ -3,6 +3,7 @@
 #include <cassert>
 
 #include "input/line_error.hpp"
+#include "input/text/scan.hpp"
 
 namespace cli {
 namespace {
@@ -15,7 +16,7 @@ static_assert(kReadBytes <= kMaxRecordBytes, "only the first line of a chunk can
 // three times as fast to an aligned address. Pages that no read reaches are never touched.
 std::span<char> prepare_buffer(std::unique_ptr<char[]>& storage, std::size_t offset) {
   constexpr std::size_t kAlignment = 64;
-  constexpr std::size_t kBufferBytes = kMaxRecordBytes + 2 + kReadBytes + kPaddingBytes;
+  constexpr std::size_t kBufferBytes = kMaxRecordBytes + 2 + kReadBytes + kScanBlockBytes;
   if (!storage) storage = std::make_unique_for_overwrite<char[]>(kBufferBytes + kAlignment);
   const std::size_t shift =
       -(reinterpret_cast<std::uintptr_t>(storage.get()) + offset) % kAlignment;
@@ -36,7 +37,7 @@ bool ChunkReader::read_chunk(Chunk& chunk) {
   chunk.source = source_;
   read_lines(chunk);
   skip_lines(chunk);
-  if (chunk.is_last) stream_.reset();
+  if (chunk.is_last) stream_ = nullptr;
   return true;
 }
 
@@ -49,7 +50,8 @@ bool ChunkReader::open_next_source() {
   if (*source_iterator_ == sources_.end()) return false;
   const Source& source = **source_iterator_;
   source_ = std::make_shared<SourceInfo>(source.info);
-  stream_ = std::make_unique<DecodingStream>(source.stream, options_);
+  decoder_ = open_decoder(source.stream, options_);
+  stream_ = decoder_ ? decoder_.get() : &source.stream;
   terminator_ = options_.is_nul_separated ? '\0' : '\n';
   remaining_skip_count_ = options_.skipped_line_count;
   return true;
@@ -82,7 +84,7 @@ void ChunkReader::read_lines(Chunk& chunk) {
   chunk.text = get_complete_lines({buffer.data(), size}, terminator_);
   partial_line_.assign(chunk.text.end(), size - chunk.text.size());
   assert(!chunk.is_last || partial_line_.empty());
-  std::ranges::fill(buffer.subspan(chunk.text.size(), kPaddingBytes), 0);
+  std::ranges::fill(buffer.subspan(chunk.text.size(), kScanBlockBytes), 0);
 }
 
 // A first chunk without LF is the whole source, or is longer than a line may be.

@@ -4,14 +4,14 @@
 #include <optional>
 
 #include "input/bytes/sources.hpp"
-#include "input/text/decoding_stream.hpp"
+#include "input/text/decoding.hpp"
 #include "input/text/lines.hpp"
 
 namespace cli {
 
 // Complete lines of one source, decoded but not yet validated. A chunk is reused for many reads.
 struct Chunk {
-  std::unique_ptr<char[]> buffer;  // Holds `text`, and at least kPaddingBytes more.
+  std::unique_ptr<char[]> buffer;  // Holds `text`, and at least kScanBlockBytes more.
   std::string_view text;           // Empty, or ends in `terminator`.
   char terminator = '\n';
   std::uint64_t skipped_line_count = 0;  // The lines before `text` that --skip-lines removed.
@@ -40,7 +40,8 @@ class ChunkReader {
   std::generator<const Source&> sources_;
   std::optional<std::ranges::iterator_t<std::generator<const Source&>>> source_iterator_;
   std::shared_ptr<const SourceInfo> source_;
-  std::unique_ptr<DecodingStream> stream_;  // Null between two sources.
+  std::unique_ptr<ByteStream> decoder_;
+  ByteStream* stream_ = nullptr;  // The decoder if there is one. Null between two sources.
   std::string partial_line_;
   char terminator_ = '\n';
   std::uint64_t remaining_skip_count_ = 0;

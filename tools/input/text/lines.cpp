@@ -1,36 +1,6 @@
 #include "input/text/lines.hpp"
 
-#include <bit>
-#include <cassert>
-
-#include "system/simd.hpp"
-
 namespace cli {
-
-// Bitmap indexing: each 64-byte block becomes a mask of its terminators, and each set bit ends a
-// line. On short lines, this is faster than a memchr for each line.
-BLOOMLINE_CPU_DISPATCH std::span<std::string_view> split_lines(
-    std::string_view text, char terminator, std::vector<std::string_view>& storage) {
-  assert(text.empty() || text.ends_with(terminator));
-  constexpr std::size_t kBlockBytes = kPaddingBytes;
-  const char* line_start = text.data();
-  std::size_t line_count = 0;
-  for (std::size_t offset = 0; offset < text.size(); offset += kBlockBytes) {
-    if (storage.size() < line_count + kBlockBytes) storage.resize(2 * line_count + kBlockBytes);
-    std::string_view* const lines = storage.data();
-    const char* const block = text.data() + offset;
-    std::uint64_t bits = match_bytes(block, terminator, terminator);
-    if (text.size() - offset < kBlockBytes) {
-      bits &= (std::uint64_t{1} << (text.size() - offset)) - 1;
-    }
-    for (; bits != 0; bits &= bits - 1) {
-      const char* const line_end = block + std::countr_zero(bits);
-      lines[line_count++] = {line_start, line_end};
-      line_start = line_end + 1;
-    }
-  }
-  return std::span(storage).first(line_count);
-}
 
 std::string_view strip_line(std::string_view line, const InputOptions& options) {
   while (line.starts_with(kUtf8Bom) && !options.is_binary()) line.remove_prefix(kUtf8Bom.size());

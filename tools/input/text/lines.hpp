@@ -1,13 +1,10 @@
-// Splits text into lines, and removes the bytes of a line that are not content.
+// Finds the ends of lines, and removes the bytes of a line that are not content.
 //
 // A source has one terminator byte: LF, NUL with -z, or CR if the source has no LF.
 #pragma once
 
-#include <cstdint>
 #include <optional>
-#include <span>
 #include <string_view>
-#include <vector>
 
 #include "input/input_options.hpp"
 
@@ -15,9 +12,6 @@ namespace cli {
 
 // The limit for a line without its terminator, and for a table record.
 inline constexpr std::size_t kMaxRecordBytes = std::size_t{1} << 20;
-
-// split_lines() reads up to this many bytes past the end of its text.
-inline constexpr std::size_t kPaddingBytes = 64;
 
 inline constexpr std::string_view kUtf8Bom = "\xef\xbb\xbf";
 
@@ -28,11 +22,6 @@ inline constexpr std::string_view kBlanks = " \t";
 inline std::string_view get_complete_lines(std::string_view text, char terminator) {
   return text.substr(0, text.rfind(terminator) + 1);
 }
-
-// Returns all lines of `text` without their terminators. `text` is empty or ends in `terminator`.
-// The views are stored in `storage`, which only grows.
-std::span<std::string_view> split_lines(std::string_view text, char terminator,
-                                        std::vector<std::string_view>& storage);
 
 // Removes leading BOMs, which concatenated files have, and the CR of a CRLF.
 std::string_view strip_line(std::string_view line, const InputOptions& options);

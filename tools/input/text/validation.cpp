@@ -5,33 +5,13 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "system/simd.hpp"
+#include "input/text/scan.hpp"
 
 namespace cli {
 namespace {
 
-constexpr std::size_t kAsciiBlockBytes = 64;
-
 // What a BOM decodes to in the wrong byte order.
 constexpr utf8proc_int32_t kSwappedBom = 0xfffe;
-
-// Whether all bytes of a block are in [1, 127]. The loop is branch-free, so that it vectorizes.
-bool is_ascii_block(const char* block) {
-  std::uint8_t high_bits = 0;
-  for (std::size_t i = 0; i < kAsciiBlockBytes; ++i) {
-    const auto byte = static_cast<std::uint8_t>(block[i]);
-    high_bits |= static_cast<std::uint8_t>(byte | (byte - 1));
-  }
-  return high_bits < 0x80;
-}
-
-// Returns the offset of the first block from `offset` on that is not ASCII, or is incomplete.
-BLOOMLINE_CPU_DISPATCH std::size_t skip_ascii_blocks(std::string_view text, std::size_t offset) {
-  while (text.size() - offset >= kAsciiBlockBytes && is_ascii_block(&text[offset])) {
-    offset += kAsciiBlockBytes;
-  }
-  return offset;
-}
 
 std::string describe_invalid_text(utf8proc_int32_t code_point, char first_byte) {
   if (code_point == 0) {
@@ -55,9 +35,15 @@ std::optional<LineError> find_invalid_text(std::string_view text, bool allows_nu
   const auto* const bytes = reinterpret_cast<const utf8proc_uint8_t*>(text.data());
   std::size_t offset = 0;
   while (offset < text.size()) {
-    offset = skip_ascii_blocks(text, offset);
-    const std::size_t block_end = std::min(offset + kAsciiBlockBytes, text.size());
+    offset += measure_ascii_blocks(text.substr(offset));
+    const std::size_t block_end = std::min(offset + kScanBlockBytes, text.size());
     while (offset < block_end) {
+      // Two-byte sequences are tested inline: a call for each takes Cyrillic text 35% longer.
+      if (bytes[offset] >= 0xc2 && bytes[offset] <= 0xdf && offset + 1 < text.size() &&
+          (bytes[offset + 1] & 0xc0) == 0x80) {
+        offset += 2;
+        continue;
+      }
       utf8proc_int32_t code_point = bytes[offset];  // utf8proc sets it to -1 if it is invalid.
       const auto remaining_count = static_cast<utf8proc_ssize_t>(text.size() - offset);
       const utf8proc_ssize_t byte_count =
