@@ -1,7 +1,7 @@
 """Decides how the extension module reads a batch of keys."""
 
 import sys
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,36 +9,55 @@ from numpy.typing import NDArray
 from bloomline._keys import normalize_time_unit
 
 
-class PreparedBatch(NamedTuple):
-    """A batch in one of the formats that the extension module reads.
+class SeparateColumns(NamedTuple):
+    """Rows of several values, as two or more batches of equal length."""
 
-    The `source` is an iterator or sequence of keys for "objects", an exporter for "arrow", a list
-    of batches of equal length for "columns", and an array in native byte order for "numpy".
-    """
-
-    format: Literal["objects", "arrow", "columns", "numpy"]
-    source: Any
-    mask: NDArray[np.bool] | None = None  # For "numpy": true where a row is null.
-    unit: str | None = None  # For "numpy": `source` holds int64 counts of this unit of time.
+    columns: list[Any]
 
 
-def prepare_batch(keys: Any, call: str) -> PreparedBatch:
-    """Return `keys` as a PreparedBatch. `call` names the function in error messages."""
+class NumpyValues(NamedTuple):
+    """An array of one dimension in native byte order."""
+
+    values: NDArray[Any]
+    mask: NDArray[np.bool] | None  # True where a row is null.
+    unit: str | None = None  # If set, `values` are int64 counts of this unit of time.
+
+
+class ArrowValues(NamedTuple):
+    """An object with the Arrow PyCapsule interface."""
+
+    exporter: Any
+
+
+def prepare_batch(keys: Any, call: str) -> Any:
+    """Return `keys` as one of the records above, or as a list, tuple or iterator of keys."""
     if isinstance(keys, list | tuple):
-        return PreparedBatch("objects", keys)
+        return keys
     if isinstance(keys, np.ndarray):
         return _prepare_numpy(keys, call)
     if isinstance(keys, str | bytes | bytearray | memoryview):
         raise TypeError(
             f"{call}: keys must be a batch, got one {type(keys).__name__}; put it in a list"
         )
-    if prepared := _prepare_pandas(keys, call) or _prepare_polars(keys, call):
-        return prepared
+    if (pandas := sys.modules.get("pandas")) and isinstance(keys, pandas.DataFrame):
+        # The Arrow export would make the index one more column of the key.
+        return _prepare_columns([column for _, column in keys.items()], call)
+    if pandas and isinstance(
+        keys, pandas.Series | pandas.Index | pandas.api.extensions.ExtensionArray
+    ):
+        return _prepare_pandas_column(keys, pandas, call)
+    if polars := sys.modules.get("polars"):
+        # Polars exports Object values as their addresses, and 128-bit integers in a private format.
+        unexportable = (polars.Object, polars.Int128, polars.UInt128)
+        if isinstance(keys, polars.Series) and keys.dtype in unexportable:
+            return keys.to_list()
+        if isinstance(keys, polars.DataFrame) and any(each in unexportable for each in keys.dtypes):
+            return _prepare_columns(keys.get_columns(), call)
     # The type is inspected because data frames treat unknown attributes as column names.
     if hasattr(type(keys), "__arrow_c_array__") or hasattr(type(keys), "__arrow_c_stream__"):
-        return PreparedBatch("arrow", keys)
+        return ArrowValues(keys)
     try:
-        return PreparedBatch("objects", iter(keys))
+        return iter(keys)
     except TypeError as error:
         raise TypeError(
             f"{call}: keys must be an iterable, a NumPy array or an Arrow array, "
@@ -46,22 +65,22 @@ def prepare_batch(keys: Any, call: str) -> PreparedBatch:
         ) from error
 
 
-def _prepare_columns(columns: list[Any], call: str) -> PreparedBatch:
+def _prepare_columns(columns: list[Any], call: str) -> Any:
     if not columns:
         raise ValueError(f"{call}: keys must have at least one column, got 0")
     if len(columns) == 1:
         return prepare_batch(columns[0], call)
-    return PreparedBatch("columns", columns)
+    return SeparateColumns(columns)
 
 
-def _prepare_numpy(array: NDArray[Any], call: str) -> PreparedBatch:
+def _prepare_numpy(array: NDArray[Any], call: str) -> Any:
     if array.ndim != 1:
         raise ValueError(f"{call}: keys must have one dimension, got shape {array.shape}")
     dtype = array.dtype
     if dtype.names is not None:
         return _prepare_columns([array[name] for name in dtype.names], call)
     if dtype.kind in "OT" or dtype.type is np.longdouble:
-        return PreparedBatch("objects", array.tolist())
+        return array.tolist()
 
     mask = None
     # Importing numpy.ma is slow, and without it there is no masked array.
@@ -69,26 +88,18 @@ def _prepare_numpy(array: NDArray[Any], call: str) -> PreparedBatch:
         mask = np.ma.getmaskarray(array)
     values = np.asarray(array).astype(dtype.newbyteorder("="), copy=False)
     if dtype.kind not in "mM":
-        return PreparedBatch("numpy", values, mask)
+        return NumpyValues(values, mask)
     values, unit = normalize_time_unit(values, call)
-    return PreparedBatch("numpy", values.view(np.int64), mask, unit)
+    return NumpyValues(values.view(np.int64), mask, unit)
 
 
-def _prepare_pandas(keys: Any, call: str) -> PreparedBatch | None:
-    pandas = sys.modules.get("pandas")
-    if pandas is None:
-        return None
-    # The Arrow export of a DataFrame would make its index one more column of the key.
-    if isinstance(keys, pandas.DataFrame):
-        return _prepare_columns([column for _, column in keys.items()], call)
-    if not isinstance(keys, pandas.Series | pandas.Index | pandas.api.extensions.ExtensionArray):
-        return None
+def _prepare_pandas_column(keys: Any, pandas: Any, call: str) -> Any:
     # The Arrow export would turn NaN into null, and reject objects of mixed types.
     if isinstance(keys.dtype, np.dtype):
         return _prepare_numpy(keys.to_numpy(), call)
     # pandas imports pyarrow if it is installed, and needs it for the export.
     if "pyarrow" in sys.modules and _has_exact_arrow_export(keys.dtype, pandas):
-        return PreparedBatch("arrow", pandas.Series(keys, copy=False))
+        return ArrowValues(pandas.Series(keys, copy=False))
     objects = np.asarray(keys.astype(object))
     # As in its dense form, a NaN in a sparse column is a key.
     if isinstance(keys.dtype, pandas.SparseDtype):
@@ -101,16 +112,3 @@ def _has_exact_arrow_export(dtype: Any, pandas: Any) -> bool:
     if isinstance(dtype, pandas.CategoricalDtype):
         return bool(dtype.categories.dtype != object or dtype.categories.inferred_type == "string")
     return not isinstance(dtype, pandas.SparseDtype)
-
-
-def _prepare_polars(keys: Any, call: str) -> PreparedBatch | None:
-    polars = sys.modules.get("polars")
-    if polars is None:
-        return None
-    # Polars exports Object values as their addresses, and 128-bit integers in a private format.
-    unexportable = (polars.Object, polars.Int128, polars.UInt128)
-    if isinstance(keys, polars.Series) and keys.dtype in unexportable:
-        return PreparedBatch("objects", keys.to_list())
-    if isinstance(keys, polars.DataFrame) and any(dtype in unexportable for dtype in keys.dtypes):
-        return _prepare_columns(keys.get_columns(), call)
-    return None

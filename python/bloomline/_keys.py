@@ -22,16 +22,16 @@ _MAX_DIGIT_COUNT = 20_000
 _INTEGER_LIMIT = 10**_MAX_DIGIT_COUNT
 
 
-def convert_key(key: Any, call: str) -> object:
-    """Return a key equal to `key`, in one of these forms.
+class ScaledInteger(tuple[bytes, int]):
+    """(unscaled, scale) for the number unscaled / 10**scale, in little-endian two's complement."""
 
-    - None, a float, a str, bytes, or an int of up to 64 bits
-    - an instance of a class of the datetime module
-    - (unscaled, scale) for a number, where `unscaled` is little-endian two's complement bytes
-    - (count, unit) for a time, where `unit` is D, s, ms, us or ns
-    """
-    if (pyarrow := sys.modules.get("pyarrow")) and isinstance(key, pyarrow.Scalar):
-        return _convert_arrow_scalar(key, pyarrow, call)
+
+class TimeCount(tuple[int, str]):
+    """(count, unit) for a time, where `unit` is D, s, ms, us or ns."""
+
+
+def convert_key(key: Any, call: str) -> object:
+    """Return `key` as one of the records above, None, a bool, float, str, bytes or time object."""
     if isinstance(key, Decimal):
         return _convert_decimal(key, call)
     if isinstance(key, UUID):
@@ -51,6 +51,8 @@ def convert_key(key: Any, call: str) -> object:
             return _convert_numpy_scalar(key.to_numpy(), call)
     if isinstance(key, date | time | timedelta):
         return key
+    if (pyarrow := sys.modules.get("pyarrow")) and isinstance(key, pyarrow.Scalar):
+        return _convert_arrow_scalar(key, pyarrow, call)
     if key is np.ma.masked:
         return None
     raise _make_type_error(key, call)
@@ -84,8 +86,9 @@ def _make_digit_count_error(call: str) -> OverflowError:
     return OverflowError(f"{call}: a number must have at most {_MAX_DIGIT_COUNT} digits")
 
 
-def _encode_number(unscaled: int, scale: int) -> tuple[bytes, int]:
-    return unscaled.to_bytes(unscaled.bit_length() // 8 + 1, "little", signed=True), scale
+def _encode_number(unscaled: int, scale: int) -> ScaledInteger:
+    byte_count = unscaled.bit_length() // 8 + 1
+    return ScaledInteger((unscaled.to_bytes(byte_count, "little", signed=True), scale))
 
 
 def _convert_decimal(key: Decimal, call: str) -> object:
@@ -110,9 +113,9 @@ def _convert_arrow_scalar(key: Any, pyarrow: Any, call: str) -> object:
         raise TypeError(f"{call}: a key must not be a pyarrow scalar of type {key.type}")
     # as_py() would drop nanoseconds, and fail outside the years 1 to 9999.
     if pyarrow.types.is_date(key.type):
-        return key.value, "D" if pyarrow.types.is_date32(key.type) else "ms"
+        return TimeCount((key.value, "D" if pyarrow.types.is_date32(key.type) else "ms"))
     if hasattr(key.type, "unit"):
-        return key.value, key.type.unit
+        return TimeCount((key.value, key.type.unit))
     value = key.as_py()
     return value if isinstance(value, float | str | bytes) else convert_key(value, call)
 
@@ -122,9 +125,9 @@ def _convert_numpy_scalar(key: Any, call: str) -> object:
         if np.isnat(key):
             return None
         times, unit = normalize_time_unit(np.asarray(key), call)
-        return int(times.view(np.int64)), unit
+        return TimeCount((int(times.view(np.int64)), unit))
     if key.dtype.kind == "b":
-        return int(key)
+        return bool(key)
     if key.dtype.kind == "V" and key.dtype.names is None:
         return key.tobytes()
     if key.dtype.kind != "f":

@@ -1,6 +1,5 @@
 import os
 from collections.abc import Iterable
-from enum import Enum
 from typing import ClassVar, Self, TypeAlias, Unpack, final, type_check_only
 
 import numpy as np
@@ -150,33 +149,14 @@ class FilterIndex:
     def __len__(self) -> int: ...
     def size_bytes(self) -> int: ...
 
-# The rest is for bloomline.parquet.
-class ParquetPhysicalType(Enum):
-    BOOLEAN = 0
-    INT32 = 1
-    INT64 = 2
-    INT96 = 3
-    FLOAT = 4
-    DOUBLE = 5
-    BYTE_ARRAY = 6
-    FIXED_LEN_BYTE_ARRAY = 7
-
-class ParquetLogicalType(Enum):
-    NONE = 0
-    UNSIGNED_INTEGER = 1
-    DECIMAL = 2
-    DATE = 3
-    TIME = 4
-    TIMESTAMP = 5
-    FLOAT16 = 6
-    OTHER = 7
-
+# The remaining names are private to bloomline.parquet.
 class ParquetPredicate:
     def __init__(
         self,
-        physical_type: ParquetPhysicalType,
+        physical_type: str,
         type_length: int,
-        logical_type: ParquetLogicalType,
+        logical_type: str,
+        is_signed: bool,
         scale: int,
         unit: str,
         has_legacy_calendar: bool,
@@ -187,4 +167,4 @@ class ParquetPredicate:
     def always_matches(self) -> bool: ...
     def check_stored_filter(self, stored: bytes, /) -> bool: ...
 
-def find_parquet_stored_size(prefix: bytes, /) -> int | None: ...
+def get_parquet_stored_size(prefix: bytes, /) -> int: ...

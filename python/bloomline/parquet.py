@@ -7,31 +7,19 @@ from typing import BinaryIO
 
 import pyarrow.parquet as pq
 
-from bloomline import _native
-from bloomline._batches import prepare_batch
-from bloomline._native import ParquetLogicalType, ParquetPhysicalType, ParquetPredicate
+from bloomline._batches import ArrowValues, NumpyValues, SeparateColumns, prepare_batch
+from bloomline._native import ParquetPredicate, get_parquet_stored_size
 from bloomline._types import Batch, Hashes
 
 __all__ = ["select_row_groups"]
 
-# By the name that Arrow gives the annotation. Any other is ParquetLogicalType.OTHER.
-_LOGICAL_TYPES = {
-    **dict.fromkeys(
-        ["NONE", "INT", "STRING", "ENUM", "JSON", "BSON", "UUID"], ParquetLogicalType.NONE
-    ),
-    "DECIMAL": ParquetLogicalType.DECIMAL,
-    "DATE": ParquetLogicalType.DATE,
-    "TIME": ParquetLogicalType.TIME,
-    "TIMESTAMP": ParquetLogicalType.TIMESTAMP,
-    "FLOAT16": ParquetLogicalType.FLOAT16,
-}
 _TIME_UNITS = {"milliseconds": "ms", "microseconds": "us", "nanoseconds": "ns"}
 
 # Spark sets this in the footer if it converted dates and timestamps to the Julian calendar.
 _LEGACY_CALENDAR_KEY = b"org.apache.spark.legacyDateTime"
 
 # A filter's header usually has at most 19 bytes.
-_HEADER_READ_BYTES = 32
+_HEADER_READ_BYTES = 4096
 
 # A 12-byte nonce and a 16-byte GCM tag.
 _FOOTER_SIGNATURE_BYTES = 28
@@ -108,16 +96,13 @@ def _make_predicate(
 ) -> ParquetPredicate:
     column = metadata.schema.column(column_index)
     # Arrow has already translated a legacy converted type to its logical type.
-    logical_type = _LOGICAL_TYPES.get(column.logical_type.type, ParquetLogicalType.OTHER)
-    parameters = {}
-    if logical_type is not ParquetLogicalType.OTHER:
-        parameters = json.loads(column.logical_type.to_json())
-    if not parameters.get("isSigned", True):
-        logical_type = ParquetLogicalType.UNSIGNED_INTEGER
+    has_parameters = column.logical_type.type in ("INT", "DECIMAL", "TIME", "TIMESTAMP")
+    parameters = json.loads(column.logical_type.to_json()) if has_parameters else {}
     predicate = ParquetPredicate(
-        ParquetPhysicalType[column.physical_type],
+        column.physical_type,
         column.length if column.physical_type == "FIXED_LEN_BYTE_ARRAY" else 0,
-        logical_type,
+        column.logical_type.type,
+        parameters.get("isSigned", True),
         parameters.get("scale", 0),
         _TIME_UNITS[parameters.get("timeUnit", "microseconds")],
         _LEGACY_CALENDAR_KEY in (metadata.metadata or {}),
@@ -127,11 +112,11 @@ def _make_predicate(
         raise TypeError("select_row_groups: values must not be Hashes: Parquet has its own hash")
     prepared = prepare_batch(values, "select_row_groups")
     try:
-        if prepared.format == "objects":
-            for value in prepared.source:
-                predicate.add_value(value)
-        else:
+        if isinstance(prepared, ArrowValues | NumpyValues | SeparateColumns):
             predicate.add_array(values)
+        else:
+            for value in prepared:
+                predicate.add_value(value)
     except ValueError as error:
         raise ValueError(f"select_row_groups: column {column.path!r}: {error}") from error
     return predicate
@@ -151,8 +136,6 @@ def _read_filter(file: BinaryIO, file_size: int, chunk: pq.ColumnChunkMetaData) 
         return file.read(size)
 
     # Footers from before format version 2.10 have no length, so the filter's header gives it.
-    prefix_size = _HEADER_READ_BYTES
-    while length is None:
-        length = _native.find_parquet_stored_size(read_range(prefix_size))
-        prefix_size *= 2
+    if length is None:
+        length = get_parquet_stored_size(read_range(min(_HEADER_READ_BYTES, file_size - offset)))
     return read_range(length)

@@ -1,32 +1,21 @@
 #include "arguments.hpp"
 
-#include <array>
+#include <algorithm>
 #include <utility>
 
 namespace bloomline::python {
 namespace {
 
-// Each name is at the index of its enumerator.
-constexpr std::array kLayoutNames = {"cache_line", "register_blocked"};
-constexpr std::array kKeyKindNames = {"unspecified", "text", "numbers"};
-constexpr std::array kNullsNames = {"miss", "pass"};
-constexpr std::array kTimeUnitNames = {"D", "s", "ms", "us", "ns"};
-
-bool is_text(nb::handle value, const char* text) {
-  return PyUnicode_Check(value.ptr()) && PyUnicode_CompareWithASCIIString(value.ptr(), text) == 0;
-}
-
-template <class Enum>
-Enum parse_name(nb::handle value, std::span<const char* const> names, const char* call,
-                const char* parameter) {
-  for (std::size_t i = 0; i < names.size(); ++i) {
-    if (is_text(value, names[i])) return static_cast<Enum>(i);
-  }
-  nb::list expected;
-  for (const char* name : names) expected.append(name);
-  raise_error(PyExc_ValueError, "{}: {} must be one of {}, got {!r}", call, parameter, expected,
-              value);
-}
+constexpr Named<Layout> kLayoutNames[] = {{"cache_line", Layout::cache_line},
+                                          {"register_blocked", Layout::register_blocked}};
+constexpr Named<KeyKind> kKeyKindNames[] = {
+    {"unspecified", KeyKind::unspecified}, {"text", KeyKind::text}, {"numbers", KeyKind::numbers}};
+constexpr Named<Nulls> kNullsNames[] = {{"miss", Nulls::miss}, {"pass", Nulls::pass}};
+constexpr Named<TimeUnit> kTimeUnitNames[] = {{"D", TimeUnit::days},
+                                              {"s", TimeUnit::seconds},
+                                              {"ms", TimeUnit::milliseconds},
+                                              {"us", TimeUnit::microseconds},
+                                              {"ns", TimeUnit::nanoseconds}};
 
 int parse_probe_count(nb::handle value, const char* call) {
   if (value.is_none()) return 0;
@@ -36,6 +25,10 @@ int parse_probe_count(nb::handle value, const char* call) {
 }
 
 }  // namespace
+
+bool is_text(nb::handle value, const char* text) {
+  return PyUnicode_Check(value.ptr()) && PyUnicode_CompareWithASCIIString(value.ptr(), text) == 0;
+}
 
 KeyNormalization parse_key_normalization(nb::handle value, const char* call) {
   if (value.is_none()) return {};
@@ -63,11 +56,11 @@ std::uint64_t parse_max_bytes(nb::handle value, const char* call) {
 }
 
 Nulls parse_nulls(nb::handle value, const char* call) {
-  return parse_name<Nulls>(value, kNullsNames, call, "nulls");
+  return parse_name(value, kNullsNames, call, "nulls");
 }
 
 TimeUnit parse_time_unit(nb::handle value) {
-  return parse_name<TimeUnit>(value, kTimeUnitNames, "parse_time_unit", "unit");
+  return parse_name(value, kTimeUnitNames, "parse_time_unit", "unit");
 }
 
 Options parse_options(const nb::dict& keywords, const char* call) {
@@ -80,9 +73,9 @@ Options parse_options(const nb::dict& keywords, const char* call) {
     } else if (is_text(name, "mergeable")) {
       options.mergeable = static_cast<bool>(nb::bool_(value));
     } else if (is_text(name, "layout")) {
-      options.layout = parse_name<Layout>(value, kLayoutNames, call, "layout");
+      options.layout = parse_name(value, kLayoutNames, call, "layout");
     } else if (is_text(name, "key_kind")) {
-      options.key_kind = parse_name<KeyKind>(value, kKeyKindNames, call, "key_kind");
+      options.key_kind = parse_name(value, kKeyKindNames, call, "key_kind");
     } else if (is_text(name, "key_normalization")) {
       options.key_normalization = parse_key_normalization(value, call);
     } else {
@@ -110,7 +103,7 @@ Shape parse_shape(nb::handle value, const char* call) {
   }
   return {.size_bytes = parse_uint64(value.attr("size_bytes"), call, "size_bytes"),
           .k = parse_probe_count(value.attr("k"), call),
-          .layout = parse_name<Layout>(value.attr("layout"), kLayoutNames, call, "layout")};
+          .layout = parse_name(value.attr("layout"), kLayoutNames, call, "layout")};
 }
 
 nb::object make_shape(Shape shape) {
@@ -118,9 +111,13 @@ nb::object make_shape(Shape shape) {
                                                   get_name(shape.layout));
 }
 
-const char* get_name(Layout layout) { return kLayoutNames.at(std::to_underlying(layout)); }
+const char* get_name(Layout layout) {
+  return std::ranges::find(kLayoutNames, layout, &Named<Layout>::value)->name;
+}
 
-const char* get_name(KeyKind key_kind) { return kKeyKindNames.at(std::to_underlying(key_kind)); }
+const char* get_name(KeyKind key_kind) {
+  return std::ranges::find(kKeyKindNames, key_kind, &Named<KeyKind>::value)->name;
+}
 
 nb::object make_key_normalization(KeyNormalization normalization) {
   return import_from("bloomline._types", "KeyNormalization")(normalization.ignore_case,

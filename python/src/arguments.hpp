@@ -7,6 +7,28 @@
 
 namespace bloomline::python {
 
+// The name of an enumerator in Python.
+template <class Enum>
+struct Named {
+  const char* name;
+  Enum value;
+};
+
+// Returns whether `value` is a str that equals `text`.
+bool is_text(nb::handle value, const char* text);
+
+template <class Enum, std::size_t kCount>
+Enum parse_name(nb::handle value, const Named<Enum> (&names)[kCount], const char* call,
+                const char* parameter) {
+  for (const Named<Enum>& entry : names) {
+    if (is_text(value, entry.name)) return entry.value;
+  }
+  nb::list expected;
+  for (const Named<Enum>& entry : names) expected.append(entry.name);
+  raise_error(PyExc_ValueError, "{}: {} must be one of {}, got {!r}", call, parameter, expected,
+              value);
+}
+
 std::uint64_t parse_uint64(nb::handle value, const char* call, const char* parameter);
 
 // None means no limit.

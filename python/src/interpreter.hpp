@@ -15,7 +15,9 @@ namespace nb = nanobind;
 // Objects that calls need often. They are imported once and never released.
 struct Imports {
   nb::handle ndarray, empty, bool_dtype, uint32_dtype, uint64_dtype, numpy_integer, timedelta64;
-  nb::handle convert_key, prepare_batch, hashes_type;
+  nb::handle convert_key, scaled_integer_type, time_count_type;
+  nb::handle prepare_batch, separate_columns_type, numpy_values_type, arrow_values_type,
+      hashes_type;
   nb::handle check_name, general_add_name;
 };
 const Imports& get_imports() noexcept;

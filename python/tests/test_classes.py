@@ -22,7 +22,7 @@ def make_filter(keys, filter_class=Filter, **options):
 
 
 @pytest.mark.parametrize("filter_class", FILTER_CLASSES)
-def test_filter_holds_its_keys_at_the_requested_fpr(filter_class):
+def test_filter_has_no_false_negative_and_meets_the_fpr(filter_class):
     bloom_filter = filter_class.for_fpr(100_000, 0.01)
     bloom_filter.add_batch(np.arange(100_000))
     assert bloom_filter.check_batch(np.arange(100_000)).all()
@@ -177,7 +177,7 @@ def test_pickles_of_release_0_2_0_load():
         assert bloom_filter.check_batch(["ann", "BOB", "eve"]).tolist() == [True, True, False]
 
 
-def test_builder_that_gave_up_passes_every_key():
+def test_builder_above_max_bytes_switches_to_pass_all():
     builder = FilterBuilder(0.01, max_bytes=1000)
     builder.add_batch(range(1000))
     restored = pickle.loads(pickle.dumps(builder))

@@ -165,7 +165,7 @@ def test_only_the_footer_and_the_filters_are_read():
     assert file.read_bytes < 70_000 < len(file.getvalue()) / 20
 
 
-def test_row_group_with_a_damaged_filter_is_selected():
+def test_row_group_with_a_corrupt_filter_is_selected():
     file = write_file(pa.array([1, 2, 3]))
     file.seek(pq.read_metadata(file).row_group(2).column(2).bloom_filter_offset)
     file.write(b"\xff" * 8)

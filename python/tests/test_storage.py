@@ -56,13 +56,13 @@ def test_bytes_equal_those_of_the_command(key_kind, keys):
     assert bloom_filter.serialize() == stored
 
 
-def test_damaged_or_missing_file_raises(tmp_path):
+def test_corrupt_or_missing_file_raises(tmp_path):
     path = tmp_path / "keys.bloom"
     with pytest.raises(FileNotFoundError):
         Filter.load(path)
     stored = make_filter().serialize()
-    for damaged in b"", stored[:-1], stored[:-1] + bytes([stored[-1] ^ 1]):
-        path.write_bytes(damaged)
+    for corrupt in b"", stored[:-1], stored[:-1] + bytes([stored[-1] ^ 1]):
+        path.write_bytes(corrupt)
         with pytest.raises(ValueError, match="load: .*keys.bloom"):
             Filter.load(path)
     with pytest.raises(ValueError, match="(?i)counting"):
@@ -116,7 +116,7 @@ def test_save_keeps_the_acl_or_its_absence(tmp_path):
     assert "system.posix_acl_access" not in os.listxattr(without_acl)
 
 
-def test_save_refuses_what_is_not_a_regular_file(tmp_path):
+def test_save_raises_unless_path_is_a_regular_file(tmp_path):
     os.mkfifo(tmp_path / "pipe")
     with pytest.raises(ValueError, match="regular file"):
         make_filter().save(tmp_path / "pipe")

@@ -37,7 +37,7 @@ ConfiguredBuilder make_builder(double fpr, nb::handle max_bytes, const nb::dict&
   return {{FilterBuilder(fpr, options, limit)}, fpr, options, limit};
 }
 
-// Returns nothing once the builder has given up.
+// Returns nothing once the builder is in the pass-all state.
 std::optional<std::vector<std::uint64_t>> read_hashes(const ConfiguredBuilder& self) {
   return self.read(
       [](const FilterBuilder& builder) {
@@ -123,7 +123,7 @@ void bind_builder(nb::module_& module) {
   define_getter(cls, "estimate_count", &FilterBuilder::estimate_count,
                 "Return the number of distinct keys: exact up to 8,192, and estimated above.");
   define_getter(cls, "passes_all", &FilterBuilder::passes_all,
-                "Return whether the builder has given up.");
+                "Return whether the builder has switched to pass-all.");
   define_getter(cls, "get_memory_bytes", &FilterBuilder::get_memory_bytes,
                 "Return the memory that the builder has allocated.");
 }

@@ -99,19 +99,14 @@ nb::object check_and_add_keys(Self& self, nb::handle keys, nb::handle nulls) {
   KeyBatch batch(keys, make_context(self, "check_and_add_batch"),
                  parse_nulls(nulls, "check_and_add_batch"));
   const ResultArray<std::uint8_t> results(batch.size(), get_imports().bool_dtype);
-  self.write(
-      [&](auto& filter) {
-        batch.validate_later_columns();
-        std::vector<std::uint8_t> bitmap;
-        batch.for_each_column([&](const Column& column, std::size_t first_row) {
-          bitmap.resize((column.size() + 7) / 8);
-          filter.check_and_add_batch(column, bitmap);
-          const std::uint8_t* const bits = bitmap.data();
-          const std::span bools = results.elements.subspan(first_row, column.size());
-          for (std::size_t i = 0; i < bools.size(); ++i) bools[i] = bits[i / 8] >> i % 8 & 1;
-        });
-      },
-      batch.is_large());
+  std::vector<std::uint8_t> bitmap;
+  update_with_batch(self, batch, [&](auto& filter, const Column& column, std::size_t first_row) {
+    bitmap.resize((column.size() + 7) / 8);
+    filter.check_and_add_batch(column, bitmap);
+    const std::uint8_t* const bits = bitmap.data();
+    const std::span bools = results.elements.subspan(first_row, column.size());
+    for (std::size_t i = 0; i < bools.size(); ++i) bools[i] = bits[i / 8] >> i % 8 & 1;
+  });
   return results.array;
 }
 

@@ -27,25 +27,18 @@ KeyContext make_context(const Self& self, const char* call,
   }
 }
 
-// Binds the const member `getter`, which takes constant time.
-template <class Self>
-void define_getter(nb::class_<Self>& cls, const char* name, auto getter, const char* docstring) {
-  cls.def(
-      name,
-      [getter](const Self& self) {
-        return self.read([&](const auto& object) { return std::invoke(getter, object); });
-      },
-      docstring);
-}
+// Whether a getter takes constant time, or reads all the memory of the object.
+enum class Cost : std::uint8_t { constant, scan };
 
-// Binds the const member `scan`, which reads all the memory of the object.
+// Binds the const member `getter`.
 template <class Self>
-void define_scan(nb::class_<Self>& cls, const char* name, auto scan, const char* docstring) {
+void define_getter(nb::class_<Self>& cls, const char* name, auto getter, const char* docstring,
+                   Cost cost = Cost::constant) {
   cls.def(
       name,
-      [scan](const Self& self) {
-        return self.read([&](const auto& object) { return std::invoke(scan, object); },
-                         self.is_large());
+      [=](const Self& self) {
+        return self.read([&](const auto& object) { return std::invoke(getter, object); },
+                         cost == Cost::scan && self.is_large());
       },
       docstring);
 }
@@ -62,15 +55,26 @@ void add_key(Self& self, nb::handle key) {
   }
 }
 
+// Calls update(object, column, first_row) for each column of `batch`, under one lock. A library
+// call validates only the column that it is given, so the later ones are validated first.
 template <class Self>
-void add_keys(Self& self, nb::handle keys, const char* call) {
-  KeyBatch batch(keys, make_context(self, call));
+void update_with_batch(Self& self, KeyBatch& batch, auto update) {
   self.write(
       [&](auto& object) {
         batch.validate_later_columns();
-        batch.for_each_column([&](const Column& column, std::size_t) { object.add_batch(column); });
+        batch.for_each_column([&](const Column& column, std::size_t first_row) {
+          update(object, column, first_row);
+        });
       },
       batch.is_large());
+}
+
+template <class Self>
+void add_keys(Self& self, nb::handle keys, const char* call) {
+  KeyBatch batch(keys, make_context(self, call));
+  update_with_batch(self, batch, [](auto& object, const Column& column, std::size_t) {
+    object.add_batch(column);
+  });
 }
 
 template <class Self>

@@ -25,12 +25,12 @@ nb::object get_sizing_target(const Self& self) {
 
 template <class Self>
 void define_description(nb::class_<Self>& cls) {
-  define_scan(
+  define_getter(
       cls, "estimate_count", [](const auto& filter) { return filter.estimate_count(); },
-      "Estimate the number of distinct keys.");
-  define_scan(
+      "Estimate the number of distinct keys.", Cost::scan);
+  define_getter(
       cls, "estimate_fpr", [](const auto& filter) { return filter.estimate_fpr(); },
-      "Return the probability that an absent key checks present, from all the blocks.");
+      "Return the probability that an absent key checks present, from all the blocks.", Cost::scan);
   define_getter(
       cls, "size_bytes", [](const auto& filter) { return filter.size_bytes(); },
       "Return the size of the blocks.");
@@ -73,30 +73,23 @@ nb::class_<Self> define_filter(nb::module_& module, const char* name, const char
   return cls;
 }
 
-// Binds a sizing call that takes a key count and the number `parameter`.
-template <class T>
+// Binds a sizing call that takes a key count and the number `parameter`, and returns a filter or
+// only its Shape.
+template <class T, class Result>
 void define_sizing(nb::class_<Synchronized<T>>& cls, const char* name, const char* parameter,
-                   T (*make_filter)(std::uint64_t, double, const Options&), const char* docstring) {
+                   Result (*size_filter)(std::uint64_t, double, const Options&),
+                   const char* docstring) {
   cls.def_static(
       name,
       [=](nb::handle key_count, double number, const nb::kwargs& keywords) {
         const std::uint64_t count = parse_uint64(key_count, name, "key_count");
         const Options options = parse_options(keywords, name);
-        const GilRelease gil_release(count >= kLargeByteCount);
-        return Synchronized<T>{make_filter(count, number, options)};
-      },
-      nb::arg("key_count"), nb::arg(parameter), nb::arg("options"), docstring);
-}
-
-template <class T>
-void define_shape_choice(nb::class_<Synchronized<T>>& cls, const char* name, const char* parameter,
-                         Shape (*choose_shape)(std::uint64_t, double, const Options&),
-                         const char* docstring) {
-  cls.def_static(
-      name,
-      [=](nb::handle key_count, double number, const nb::kwargs& keywords) {
-        const std::uint64_t count = parse_uint64(key_count, name, "key_count");
-        return make_shape(choose_shape(count, number, parse_options(keywords, name)));
+        if constexpr (std::same_as<Result, Shape>) {
+          return make_shape(size_filter(count, number, options));
+        } else {
+          const GilRelease gil_release(count >= kLargeByteCount);
+          return Synchronized<T>{size_filter(count, number, options)};
+        }
       },
       nb::arg("key_count"), nb::arg(parameter), nb::arg("options"), docstring);
 }
@@ -117,10 +110,10 @@ nb::class_<Synchronized<T>> define_fixed_size_filter(nb::module_& module, const 
                 "`options` are the fields of `Options`.");
   define_sizing(cls, "for_bits_per_key", "bits_per_key", T::for_bits_per_key,
                 "Make an empty filter of about `key_count * bits_per_key` bits.");
-  define_shape_choice(cls, "shape_for_fpr", "fpr", T::shape_for_fpr,
-                      "Return the shape that `for_fpr` would choose. It allocates nothing.");
-  define_shape_choice(cls, "shape_for_bits_per_key", "bits_per_key", T::shape_for_bits_per_key,
-                      "Return the shape that `for_bits_per_key` would choose.");
+  define_sizing(cls, "shape_for_fpr", "fpr", T::shape_for_fpr,
+                "Return the shape that `for_fpr` would choose. It allocates nothing.");
+  define_sizing(cls, "shape_for_bits_per_key", "bits_per_key", T::shape_for_bits_per_key,
+                "Return the shape that `for_bits_per_key` would choose.");
   cls.def_static(
          "with_bytes",
          [](nb::handle size_bytes, const nb::kwargs& keywords) {
@@ -140,7 +133,7 @@ nb::class_<Synchronized<T>> define_fixed_size_filter(nb::module_& module, const 
               return Self{T::deserialize(bytes, nullptr, inspect(bytes).key_normalization)};
             });
           },
-          nb::arg("data"), "Copy the stored filter in `data`. Raise ValueError if it is damaged.")
+          nb::arg("data"), "Copy the stored filter in `data`. Raise ValueError if it is corrupt.")
       .def("__reduce__", [](const Self& self) { return reduce_filter(self); });
   define_getter(
       cls, "k", [](const T& filter) { return filter.k(); }, "Return the number of probes per key.");
@@ -179,14 +172,9 @@ void bind_blocked_filter(nb::module_& module) {
 std::size_t remove_keys(Synchronized<CountingFilter>& self, nb::handle keys) {
   KeyBatch batch(keys, make_context(self, "remove_batch"));
   std::size_t removed_count = 0;
-  self.write(
-      [&](CountingFilter& filter) {
-        batch.validate_later_columns();
-        batch.for_each_column([&](const Column& column, std::size_t) {
-          removed_count += filter.remove_batch(column);
-        });
-      },
-      batch.is_large());
+  update_with_batch(self, batch, [&](CountingFilter& filter, const Column& column, std::size_t) {
+    removed_count += filter.remove_batch(column);
+  });
   return removed_count;
 }
 
@@ -207,8 +195,8 @@ void bind_counting_filter(nb::module_& module) {
          "Remove `key` once. Return False, and change nothing, if it checks absent.")
       .def("remove_batch", remove_keys, nb::arg("keys").none(),
            "Call `remove` on each row of `keys`, and return how many were removed.");
-  define_scan(cls, "stuck_counters", &CountingFilter::stuck_counters,
-              "Return the number of counters that can no longer be decremented.");
+  define_getter(cls, "stuck_counters", &CountingFilter::stuck_counters,
+                "Return the number of counters that are permanently saturated.", Cost::scan);
   define_getter(cls, "get_overflow_bytes", &CountingFilter::get_overflow_bytes,
                 "Return the memory of the counts above 15, which is not part of `size_bytes()`.");
 }

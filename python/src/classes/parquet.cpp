@@ -1,6 +1,4 @@
 // The native part of bloomline.parquet.
-#include <nanobind/stl/optional.h>
-
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -22,6 +20,29 @@ constexpr std::int64_t kLegacyCalendarEndDays = -25'567;
 
 constexpr std::size_t kUuidBytes = 16;
 
+// The names are pyarrow's.
+constexpr Named<ParquetPhysicalType> kPhysicalTypeNames[] = {
+    {"BOOLEAN", ParquetPhysicalType::boolean},
+    {"INT32", ParquetPhysicalType::int32},
+    {"INT64", ParquetPhysicalType::int64},
+    {"INT96", ParquetPhysicalType::int96},
+    {"FLOAT", ParquetPhysicalType::float32},
+    {"DOUBLE", ParquetPhysicalType::float64},
+    {"BYTE_ARRAY", ParquetPhysicalType::byte_array},
+    {"FIXED_LEN_BYTE_ARRAY", ParquetPhysicalType::fixed_len_byte_array}};
+
+ParquetLogicalType parse_logical_type(nb::handle name, bool is_signed) {
+  using enum ParquetLogicalType;
+  constexpr Named<ParquetLogicalType> kNames[] = {
+      {"NONE", none}, {"INT", none},  {"STRING", none},         {"ENUM", none},
+      {"JSON", none}, {"BSON", none}, {"UUID", none},           {"DECIMAL", decimal},
+      {"DATE", date}, {"TIME", time}, {"TIMESTAMP", timestamp}, {"FLOAT16", float16}};
+  for (const auto& entry : kNames) {
+    if (is_text(name, entry.name)) return is_signed ? entry.value : unsigned_integer;
+  }
+  return other;
+}
+
 // Parses 32 hexadecimal digits, among which hyphens and braces are ignored.
 std::optional<std::string> parse_uuid(std::string text) {
   std::erase_if(text, [](char character) { return std::string_view("-{}").contains(character); });
@@ -38,10 +59,11 @@ std::optional<std::string> parse_uuid(std::string text) {
 // The values of an IN predicate, hashed for one column. Only one thread uses it.
 class ParquetPredicate {
  public:
-  ParquetPredicate(ParquetPhysicalType physical_type, std::int32_t type_length,
-                   ParquetLogicalType logical_type, std::int32_t scale, nb::handle unit,
-                   bool has_legacy_calendar)
-      : type_{physical_type, type_length, logical_type, scale, parse_time_unit(unit)},
+  ParquetPredicate(nb::handle physical_type, std::int32_t type_length, nb::handle logical_type,
+                   bool is_signed, std::int32_t scale, nb::handle unit, bool has_legacy_calendar)
+      : type_{parse_name(physical_type, kPhysicalTypeNames, kParquetCall, "physical_type"),
+              type_length, parse_logical_type(logical_type, is_signed), scale,
+              parse_time_unit(unit)},
         has_legacy_calendar_(has_legacy_calendar) {}
 
   // Python objects may differ in type, so each is a column of one row.
@@ -121,7 +143,7 @@ class ParquetPredicate {
 
   void add_decoded(const DecimalValue& value) {
     std::array<std::byte, 32> unscaled{};
-    // No column of keys is wider, but a DOUBLE or a long DECIMAL could hold the value.
+    // No column of keys is wider, but a DOUBLE or a long DECIMAL could represent the value.
     if (value.unscaled.size() > unscaled.size()) {
       always_matches_ = true;
       return;
@@ -137,45 +159,18 @@ class ParquetPredicate {
   bool always_matches_ = false;
 };
 
-// Returns nothing if `prefix` ends inside the header.
-std::optional<std::size_t> find_stored_size(const nb::bytes& prefix) {
-  try {
-    return parquet_stored_size({prefix.data(), prefix.size()});
-  } catch (const Error& error) {
-    if (error.code() != Error::Code::truncated) throw;
-    return std::nullopt;
-  }
-}
-
 }  // namespace
 
 void bind_parquet(nb::module_& module) {
-  nb::enum_<ParquetPhysicalType>(module, "ParquetPhysicalType")
-      .value("BOOLEAN", ParquetPhysicalType::boolean)
-      .value("INT32", ParquetPhysicalType::int32)
-      .value("INT64", ParquetPhysicalType::int64)
-      .value("INT96", ParquetPhysicalType::int96)
-      .value("FLOAT", ParquetPhysicalType::float32)
-      .value("DOUBLE", ParquetPhysicalType::float64)
-      .value("BYTE_ARRAY", ParquetPhysicalType::byte_array)
-      .value("FIXED_LEN_BYTE_ARRAY", ParquetPhysicalType::fixed_len_byte_array);
-  nb::enum_<ParquetLogicalType>(module, "ParquetLogicalType")
-      .value("NONE", ParquetLogicalType::none)
-      .value("UNSIGNED_INTEGER", ParquetLogicalType::unsigned_integer)
-      .value("DECIMAL", ParquetLogicalType::decimal)
-      .value("DATE", ParquetLogicalType::date)
-      .value("TIME", ParquetLogicalType::time)
-      .value("TIMESTAMP", ParquetLogicalType::timestamp)
-      .value("FLOAT16", ParquetLogicalType::float16)
-      .value("OTHER", ParquetLogicalType::other);
   nb::class_<ParquetPredicate>(module, "ParquetPredicate")
-      .def(nb::init<ParquetPhysicalType, std::int32_t, ParquetLogicalType, std::int32_t, nb::handle,
-                    bool>())
+      .def(nb::init<nb::handle, std::int32_t, nb::handle, bool, std::int32_t, nb::handle, bool>())
       .def("add_value", &ParquetPredicate::add_value, nb::arg("key").none())
       .def("add_array", &ParquetPredicate::add_array)
       .def("always_matches", &ParquetPredicate::always_matches)
       .def("check_stored_filter", &ParquetPredicate::check_stored_filter);
-  module.def("find_parquet_stored_size", find_stored_size);
+  module.def("get_parquet_stored_size", [](const nb::bytes& prefix) {
+    return parquet_stored_size({prefix.data(), prefix.size()});
+  });
 }
 
 }  // namespace bloomline::python

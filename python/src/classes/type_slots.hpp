@@ -41,7 +41,7 @@ PyObject* add_key_directly(PyObject* object, PyObject* key) noexcept {
 }
 
 // Only the factories make instances, so the functions above never see an uninitialized one.
-inline PyObject* refuse_construction(PyTypeObject* type, PyObject*, PyObject*) noexcept {
+inline PyObject* raise_no_constructor(PyTypeObject* type, PyObject*, PyObject*) noexcept {
   return PyErr_Format(PyExc_TypeError, "%s has no constructor: call %s.for_fpr(key_count, fpr)",
                       type->tp_name, type->tp_name);
 }
@@ -56,7 +56,7 @@ nb::type_slots get_filter_slots() {
   static const std::array<PyType_Slot, 4> kSlots = {{
       {Py_sq_contains, reinterpret_cast<void*>(contains_key<Self>)},
       {Py_tp_methods, methods.data()},
-      {Py_tp_new, reinterpret_cast<void*>(refuse_construction)},
+      {Py_tp_new, reinterpret_cast<void*>(raise_no_constructor)},
       {},
   }};
   return kSlots.data();

@@ -11,58 +11,51 @@
 namespace bloomline::python {
 namespace {
 
-constexpr std::int64_t kSecondsPerDay = 86'400;
-constexpr std::int64_t kMicrosecondsPerSecond = 1'000'000;
+namespace chrono = std::chrono;
 
-std::int64_t count_days(PyObject* date) {
-  const std::chrono::year_month_day day(std::chrono::year(PyDateTime_GET_YEAR(date)),
-                                        std::chrono::month(PyDateTime_GET_MONTH(date)),
-                                        std::chrono::day(PyDateTime_GET_DAY(date)));
-  return std::chrono::sys_days(day).time_since_epoch().count();
+chrono::days get_days(PyObject* date) {
+  const auto day = chrono::year(PyDateTime_GET_YEAR(date)) / PyDateTime_GET_MONTH(date) /
+                   PyDateTime_GET_DAY(date);
+  return chrono::sys_days(day).time_since_epoch();
 }
 
-std::int64_t count_microseconds(std::int64_t hours, std::int64_t minutes, std::int64_t seconds,
-                                std::int64_t microseconds) {
-  return ((hours * 60 + minutes) * 60 + seconds) * kMicrosecondsPerSecond + microseconds;
-}
-
-std::int64_t count_duration_microseconds(nb::handle duration, const char* call) {
+chrono::microseconds get_duration(nb::handle duration, const char* call) {
   PyObject* const delta = duration.ptr();
-  const std::int64_t seconds =
-      PyDateTime_DELTA_GET_DAYS(delta) * kSecondsPerDay + PyDateTime_DELTA_GET_SECONDS(delta);
-  if (std::abs(seconds) >= INT64_MAX / kMicrosecondsPerSecond) {
+  const chrono::seconds seconds = chrono::days(PyDateTime_DELTA_GET_DAYS(delta)) +
+                                  chrono::seconds(PyDateTime_DELTA_GET_SECONDS(delta));
+  if (chrono::abs(seconds) >= chrono::floor<chrono::seconds>(chrono::microseconds::max())) {
     raise_error(PyExc_OverflowError, "{}: the key {!r} exceeds 2**63 microseconds", call, duration);
   }
-  return seconds * kMicrosecondsPerSecond + PyDateTime_DELTA_GET_MICROSECONDS(delta);
+  return seconds + chrono::microseconds(PyDateTime_DELTA_GET_MICROSECONDS(delta));
 }
 
-// A datetime without a time zone counts as UTC, as in Arrow.
-std::int64_t count_timestamp_microseconds(nb::handle timestamp, const char* call) {
-  PyObject* const object = timestamp.ptr();
-  const std::int64_t local_count =
-      count_microseconds(24 * count_days(object) + PyDateTime_DATE_GET_HOUR(object),
-                         PyDateTime_DATE_GET_MINUTE(object), PyDateTime_DATE_GET_SECOND(object),
-                         PyDateTime_DATE_GET_MICROSECOND(object));
-  if (PyDateTime_DATE_GET_TZINFO(object) == Py_None) return local_count;
-  const nb::object offset = timestamp.attr("utcoffset")();
-  return PyDelta_Check(offset.ptr()) ? local_count - count_duration_microseconds(offset, call)
-                                     : local_count;
+chrono::microseconds make_time_of_day(int hour, int minute, int second, int microsecond) {
+  return chrono::seconds((hour * 60 + minute) * 60 + second) + chrono::microseconds(microsecond);
 }
 
-std::optional<KeyValue> decode_time(nb::handle key, const char* call) {
+// `key` is a datetime, date, timedelta or time. A naive datetime counts as UTC, as in Arrow.
+TimeValue decode_time(nb::handle key, const char* call) {
   PyObject* const object = key.ptr();
+  chrono::microseconds time;
   if (PyDateTime_Check(object)) {
-    return TimeValue{count_timestamp_microseconds(key, call), TimeUnit::microseconds};
+    time = get_days(object) + make_time_of_day(PyDateTime_DATE_GET_HOUR(object),
+                                               PyDateTime_DATE_GET_MINUTE(object),
+                                               PyDateTime_DATE_GET_SECOND(object),
+                                               PyDateTime_DATE_GET_MICROSECOND(object));
+    if (PyDateTime_DATE_GET_TZINFO(object) != Py_None) {
+      const nb::object offset = key.attr("utcoffset")();
+      if (PyDelta_Check(offset.ptr())) time -= get_duration(offset, call);
+    }
+  } else if (PyDate_Check(object)) {
+    return {get_days(object).count(), TimeUnit::days};
+  } else if (PyDelta_Check(object)) {
+    time = get_duration(key, call);
+  } else {
+    time = make_time_of_day(PyDateTime_TIME_GET_HOUR(object), PyDateTime_TIME_GET_MINUTE(object),
+                            PyDateTime_TIME_GET_SECOND(object),
+                            PyDateTime_TIME_GET_MICROSECOND(object));
   }
-  if (PyDate_Check(object)) return TimeValue{count_days(object), TimeUnit::days};
-  if (PyDelta_Check(object)) {
-    return TimeValue{count_duration_microseconds(key, call), TimeUnit::microseconds};
-  }
-  if (!PyTime_Check(object)) return std::nullopt;
-  return TimeValue{count_microseconds(
-                       PyDateTime_TIME_GET_HOUR(object), PyDateTime_TIME_GET_MINUTE(object),
-                       PyDateTime_TIME_GET_SECOND(object), PyDateTime_TIME_GET_MICROSECOND(object)),
-                   TimeUnit::microseconds};
+  return {time.count(), TimeUnit::microseconds};
 }
 
 // Returns nothing for an integer of more than 64 bits.
@@ -102,17 +95,17 @@ bool is_exact_time_type(PyObject* key) {
          PyTime_CheckExact(key);
 }
 
-// Decodes a result of convert_key, whose docstring lists the forms.
+// Decodes a result of convert_key.
 KeyValue decode_converted_key(nb::handle converted, const char* call) {
-  if (const auto value = decode_number_or_string(converted)) return *value;
-  if (const auto value = decode_time(converted, call)) return *value;
-  const nb::object first = converted[0];
-  const nb::object second = converted[1];
-  if (!PyBytes_Check(first.ptr())) {
-    return TimeValue{nb::cast<std::int64_t>(first), parse_time_unit(second)};
+  if (converted.type().is(get_imports().time_count_type)) {
+    return TimeValue{nb::cast<std::int64_t>(converted[0]), parse_time_unit(converted[1])};
   }
-  const auto unscaled = nb::borrow<nb::bytes>(first);
-  return DecimalValue{{unscaled.data(), unscaled.size()}, nb::cast<std::int32_t>(second)};
+  if (converted.type().is(get_imports().scaled_integer_type)) {
+    const auto unscaled = nb::cast<nb::bytes>(converted[0]);
+    return DecimalValue{{unscaled.data(), unscaled.size()}, nb::cast<std::int32_t>(converted[1])};
+  }
+  if (const auto value = decode_number_or_string(converted)) return *value;
+  return decode_time(converted, call);
 }
 
 struct ValueHasher {
@@ -180,10 +173,8 @@ void initialize_datetime_api() {
 }
 
 DecodedKey decode_key(nb::handle key, const char* call) {
-  if (const auto value =
-          is_exact_time_type(key.ptr()) ? decode_time(key, call) : decode_number_or_string(key)) {
-    return {*value, nb::borrow(key)};
-  }
+  if (is_exact_time_type(key.ptr())) return {decode_time(key, call), {}};
+  if (const auto value = decode_number_or_string(key)) return {*value, nb::borrow(key)};
   const nb::object converted = get_imports().convert_key(key, call);
   return {decode_converted_key(converted, call), converted};
 }

@@ -1,7 +1,5 @@
 #include "keys/key_batch.hpp"
 
-#include <nanobind/stl/string_view.h>
-
 #include <algorithm>
 
 #include "arguments.hpp"
@@ -12,27 +10,9 @@
 namespace bloomline::python {
 namespace {
 
-// The objects of a list are scattered over the heap. This many are loaded ahead of their use.
+// The objects of a list are scattered over the heap, so they are prefetched this many rows ahead.
 constexpr Py_ssize_t kObjectPrefetchDistance = 16;
 constexpr std::size_t kSignalCheckInterval = 65536;
-
-using HashesByColumn = std::vector<std::vector<std::uint64_t>>;
-
-// Records the rows with a missing value. Row i of `columns` is row `first_row + i` of the batch.
-void find_incomplete_rows(const HashesByColumn& columns, std::size_t first_row, auto is_null_row,
-                          IncompleteRows& incomplete_rows) {
-  const auto has_missing_value = [](const auto& hashes) {
-    return std::ranges::any_of(hashes, IncompleteRows::is_missing);
-  };
-  if (std::ranges::none_of(columns, has_missing_value)) return;
-  std::vector<std::uint64_t> value_hashes(columns.size());
-  for (std::size_t row = 0; row < columns[0].size(); ++row) {
-    for (std::size_t i = 0; i < columns.size(); ++i) value_hashes[i] = columns[i][row];
-    if (has_missing_value(value_hashes) && !is_null_row(row)) {
-      incomplete_rows.add(first_row + row, value_hashes);
-    }
-  }
-}
 
 }  // namespace
 
@@ -71,21 +51,20 @@ void KeyBatch::read_batch(nb::handle keys) {
   }
 
   const nb::object prepared = get_imports().prepare_batch(keys, context_.call);
-  const nb::object source = prepared.attr("source");
-  const auto format = nb::cast<std::string_view>(prepared.attr("format"));
-  if (format == "objects") {
-    read_objects(source);
-  } else if (format == "arrow") {
-    read_arrow(source);
-  } else if (format == "columns") {
-    read_separate_columns(source);
-  } else {
+  if (prepared.type().is(get_imports().separate_columns_type)) {
+    read_separate_columns(prepared.attr("columns"));
+  } else if (prepared.type().is(get_imports().numpy_values_type)) {
+    const nb::object values = prepared.attr("values");
     const nb::object unit = prepared.attr("unit");
-    if (!try_read_numpy(source, prepared.attr("mask"),
+    if (!try_read_numpy(values, prepared.attr("mask"),
                         unit.is_none() ? std::nullopt : std::optional(parse_time_unit(unit)))) {
       raise_error(PyExc_TypeError, "{}: keys has the unsupported dtype {}", context_.call,
-                  source.attr("dtype"));
+                  values.attr("dtype"));
     }
+  } else if (prepared.type().is(get_imports().arrow_values_type)) {
+    read_arrow(prepared.attr("exporter"));
+  } else {
+    read_objects(prepared);
   }
 }
 
@@ -104,7 +83,8 @@ bool KeyBatch::try_read_numpy(nb::handle values, nb::handle mask, std::optional<
   try {
     numpy_.emplace(values, mask, unit);
   } catch (const nb::python_error& error) {
-    // That is how NumPy declines to export datetime64, timedelta64 and StringDType.
+    // NumPy raises these because it has no buffer format for datetime64, timedelta64 and
+    // StringDType.
     if (!error.matches(PyExc_ValueError) && !error.matches(PyExc_BufferError)) throw;
     return false;
   }
@@ -159,15 +139,32 @@ Column KeyBatch::hash_rows(const ArrowChunk& chunk, std::size_t first_row) {
   for (const Column& column : chunk.columns) {
     hash_batch({column}, column_hashes.emplace_back(hashes.size()));
   }
-  hash_batch(std::vector<Column>(column_hashes.begin(), column_hashes.end()), hashes);
-  const auto is_null_row = [reader = ValueReader(rows)](std::size_t row) {
-    return reader.is_null(row);
-  };
-  find_incomplete_rows(column_hashes, first_row, is_null_row, *context_.incomplete_rows);
+  combine_columns(column_hashes, first_row, rows);
   return rows;
 }
 
-// The columns may differ in format and chunking, so each is hashed alone. A hash is its own hash.
+// Writes the hashes of the rows from `first_row` on, and records the incomplete ones that are not
+// null in `rows`. A hash is its own hash, so `columns` combine as their values would.
+void KeyBatch::combine_columns(const HashesByColumn& columns, std::size_t first_row,
+                               const Column& rows) {
+  hash_batch(std::vector<Column>(columns.begin(), columns.end()),
+             std::span(hashed_.hashes).subspan(first_row));
+  const auto has_missing_value = [](const auto& hashes) {
+    return std::ranges::any_of(hashes, IncompleteRows::is_missing);
+  };
+  if (context_.incomplete_rows == nullptr || std::ranges::none_of(columns, has_missing_value))
+    return;
+  const ValueReader reader(rows);
+  std::vector<std::uint64_t> value_hashes(columns.size());
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    for (std::size_t i = 0; i < columns.size(); ++i) value_hashes[i] = columns[i][row];
+    if (has_missing_value(value_hashes) && !reader.is_null(row)) {
+      context_.incomplete_rows->add(first_row + row, value_hashes);
+    }
+  }
+}
+
+// The columns may differ in format and chunking, so each is hashed alone.
 // NOLINTNEXTLINE(misc-no-recursion)
 void KeyBatch::read_separate_columns(nb::handle columns) {
   const KeyContext value_context = context_.get_value_context();
@@ -179,12 +176,7 @@ void KeyBatch::read_separate_columns(nb::handle columns) {
   }
   const GilRelease gil_release(is_large());
   hashed_.hashes.resize(row_count_);
-  hash_batch(std::vector<Column>(column_hashes.begin(), column_hashes.end()), hashed_.hashes);
-  columns_.push_back(hashed_.get_column());
-  if (context_.incomplete_rows != nullptr) {
-    find_incomplete_rows(
-        column_hashes, 0, [](std::size_t) { return false; }, *context_.incomplete_rows);
-  }
+  combine_columns(column_hashes, 0, columns_.emplace_back(hashed_.get_column()));
 }
 
 void KeyBatch::read_objects(nb::handle keys) {

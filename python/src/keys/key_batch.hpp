@@ -20,8 +20,7 @@ class KeyBatch {
   // Returns whether the columns hold hashes, as for Python objects and for tables, and not values.
   [[nodiscard]] bool is_hashed() const noexcept { return !hashed_.hashes.empty(); }
 
-  // Throws if a column after the first is invalid. A batch call validates only the column that it
-  // is given, so a write calls this first. It needs no GIL.
+  // Throws if a column after the first is invalid. It needs no GIL.
   void validate_later_columns() const;
 
   // Calls visit(column, first_row) for consecutive ranges of rows. It needs no GIL.
@@ -38,6 +37,8 @@ class KeyBatch {
   void write_hashes(std::span<std::uint64_t> hashes);
 
  private:
+  using HashesByColumn = std::vector<std::vector<std::uint64_t>>;
+
   void read_batch(nb::handle keys);
   bool try_read_numpy(nb::handle values, nb::handle mask, std::optional<TimeUnit> unit);
   void read_arrow(nb::handle exporter);
@@ -47,6 +48,7 @@ class KeyBatch {
 
   Column normalize_column(const Column& column, const KeyContext& context);
   Column hash_rows(const ArrowChunk& chunk, std::size_t first_row);
+  void combine_columns(const HashesByColumn& columns, std::size_t first_row, const Column& rows);
 
   KeyContext context_;
   Nulls nulls_;
