@@ -51,6 +51,14 @@ def test_index_finds_rows_with_missing_values():
         assert (index.select_filters_any(batch), index.select_filters_all(batch)) == ([0, 1], [0])
 
 
+@pytest.mark.parametrize("dtype", ["f2", "f4", "f8"])
+def test_nan_in_an_arrow_table_matches_null(dtype):
+    bloom_filter = Filter.for_fpr(100, 1e-6)
+    bloom_filter.add((2, None))
+    table = pa.table({"id": [1, 2, 3], "score": np.array([0, math.nan, 0], dtype)})
+    assert bloom_filter.select(table).tolist() == [1]
+
+
 def test_writes_distinguish_null_from_nan():
     rows = [(1, None), (1, math.nan), (2, None), (1, None)]
     assert bloomline.hash(rows[0]) != bloomline.hash(rows[1])

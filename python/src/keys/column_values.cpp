@@ -1,5 +1,7 @@
 #include "keys/column_values.hpp"
 
+#include <cmath>
+
 #include "bloomline/builder.hpp"
 
 namespace bloomline::python {
@@ -8,6 +10,17 @@ namespace {
 std::int64_t count_units_per_day(TimeUnit unit) {
   // The hash of a time is its number of nanoseconds.
   return static_cast<std::int64_t>(hash_time(1, TimeUnit::days) / hash_time(1, unit));
+}
+
+// The loop is branch-free, so that it vectorizes.
+template <class Float>
+bool has_nan(const Column& column) {
+  const ValueReader reader(column);
+  const std::size_t value_count = column.data().values.value_count;
+  Float result = 0;
+  for (std::size_t i = 0; i < value_count; ++i)
+    result = std::isnan(reader.load<Float>(i)) ? 1 : result;
+  return result != 0;
 }
 
 }  // namespace
@@ -30,9 +43,10 @@ KeyCategory get_category(const Column& column) {
 bool may_have_missing_values(const Column& column) {
   using enum detail::ValueType;
   const detail::ValueArray& values = column.data().values;
-  return values.type == null || values.type == float16 || values.type == float32 ||
-         values.type == float64 || values.validity.bits != nullptr ||
-         column.data().row_validity.bits != nullptr;
+  return values.validity.bits != nullptr || column.data().row_validity.bits != nullptr ||
+         values.type == null || values.type == float16 ||
+         (values.type == float32 && has_nan<float>(column)) ||
+         (values.type == float64 && has_nan<double>(column));
 }
 
 Column get_values(const Column& column) {
