@@ -28,7 +28,8 @@ struct ValueTraits {
   bool is_indirect = false;
 };
 
-constexpr ValueTraits get_traits(ValueType type) {
+// Inlined, a use of one field compiles to a bit test.
+[[gnu::always_inline]] constexpr ValueTraits get_traits(ValueType type) {
   using enum ValueCategory;
   switch (type) {
     case ValueType::int8: return {integer, 1, true};

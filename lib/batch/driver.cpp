@@ -16,27 +16,26 @@
 namespace bloomline::detail {
 namespace {
 
-// The three routes of check_rows are not inlined, so that the stack holds the buffers of only one.
+// The functions with large buffers are not inlined, so that the stack holds only those in use.
 
-// The general route: one probe for each chunk.
-[[gnu::noinline]] void probe_chunks(const KeyColumns& keys, ChunkProbe probe,
-                                    std::size_t in_place_size, ResultWriter& writer) {
-  for (ChunkSource chunk(keys, in_place_size); chunk.advance();) {
-    InPlaceChunkBitmap hits;
-    probe(chunk, reinterpret_cast<std::uint8_t*>(hits.data()));
-    writer.write_chunk(chunk.get_first(), chunk.get_count(), hits.data(), chunk.get_validity());
+// The general route: one probe for each chunk. `source` are the arguments of a ChunkSource.
+[[gnu::noinline]] void probe_chunks(ChunkProbe probe, ResultWriter& writer, const auto&... source) {
+  for (ChunkSource chunk(source...); chunk.advance();) {
+    InPlaceChunkBitmap buffer;
+    std::uint8_t* const hits = writer.choose_hit_buffer(chunk.get_first(), buffer);
+    probe(chunk, hits);
+    writer.write_chunk(chunk.get_first(), chunk.get_count(), hits, chunk.get_validity());
   }
 }
 
 // Memoizes the probe: each value of the dictionary is probed once, into a table that includes the
 // null policy, and a row then costs one bit lookup.
-[[gnu::noinline]] void check_dictionary(const KeyColumns& keys, const ColumnData& dictionary,
+[[gnu::noinline]] void check_dictionary(const KeyColumns& keys, const ValueRange& dictionary,
                                         ChunkProbe probe, ResultWriter& writer) {
   alignas(64) std::array<std::uint64_t, kMaxDictionaryTableSize / 64> table;
-  assert(dictionary.selected_count <= kMaxDictionaryTableSize);
-  const KeyColumns values{keys.kernels, dictionary};
-  ResultWriter table_writer(values, {ResultSpan::Format::bitmap, table.data(), sizeof table});
-  probe_chunks(values, probe, kChunkSize, table_writer);
+  assert(dictionary.count <= kMaxDictionaryTableSize);
+  ResultWriter table_writer(keys, {ResultSpan::Format::bitmap, table.data(), sizeof table});
+  probe_chunks(probe, table_writer, keys.kernels, dictionary);
   look_up_rows(keys, table.data(), writer);
 }
 
@@ -53,11 +52,11 @@ void compute_prefix_xor(std::span<std::uint64_t> words) {
 // Probes each run once, and expands the results by delta decoding: it sets the bit of each row at
 // which the result changes, and a prefix XOR fills the rows between. So a run costs the same at any
 // length. Chunks of rows and of runs advance independently, and `run` always holds `row`.
-[[gnu::noinline]] void check_runs(const KeyColumns& keys, const ColumnData& run_values,
+[[gnu::noinline]] void check_runs(const KeyColumns& keys, const ValueRange& run_values,
                                   ChunkProbe probe, ResultWriter& writer) {
   const ColumnKernels& kernels = keys.kernels;
   const ColumnData& column = keys.column;
-  ChunkSource runs({kernels, run_values});
+  ChunkSource runs(kernels, run_values);
   ChunkBitmap run_hits{};
   HashBuffer run_ends;
   std::size_t run = 0;  // Within the chunk of `runs`.
@@ -133,7 +132,10 @@ ChunkBitmap deposit_bits(const ChunkBitmap& packed, const std::uint64_t* valid, 
 // Returns the keys if they are an array of hashes without nulls. A kernel takes that as it is, with
 // nothing to validate or convert.
 std::optional<HashSpan> find_hash_array(const ColumnData& column) {
-  if (!are_hashes_in_place(column) || column.values.validity.bits != nullptr) return std::nullopt;
+  if (!is_hash_array(column.values) || column.values.validity.bits != nullptr ||
+      column.encoding != RowEncoding::plain || column.selection != nullptr) {
+    return std::nullopt;
+  }
   return HashSpan{column.values.data, column.selected_count};
 }
 
@@ -146,9 +148,9 @@ std::size_t check_rows(const KeyColumns& keys, const ResultSpan& results, ChunkP
   if (results.format == ResultSpan::Format::row_indices) require_separate_rows(keys, results);
   validate_keys(call, keys);
   ResultWriter writer(keys, results);
-  const std::optional<ColumnData> values = find_shared_values(keys);
+  const std::optional<ValueRange> values = find_shared_values(keys);
   if (!values) {
-    probe_chunks(keys, probe, in_place_size, writer);
+    probe_chunks(probe, writer, keys, in_place_size);
   } else if (keys.column.encoding == RowEncoding::dictionary) {
     check_dictionary(keys, *values, probe, writer);
   } else {
@@ -157,12 +159,13 @@ std::size_t check_rows(const KeyColumns& keys, const ResultSpan& results, ChunkP
   return writer.get_hit_count();
 }
 
-void look_up_rows(const KeyColumns& keys, const std::uint64_t* table, ResultWriter& writer) {
+[[gnu::noinline]] void look_up_rows(const KeyColumns& keys, const std::uint64_t* table,
+                                    ResultWriter& writer) {
   assert(keys.column_count == 1 && keys.column.encoding == RowEncoding::dictionary);
-  const ColumnData column = remove_value_validity(keys.column);
-  for (ChunkSource chunk({keys.kernels, column}); chunk.advance();) {
+  for (ChunkSource chunk(keys); chunk.advance_rows();) {
     ChunkBitmap hits;
-    keys.kernels.look_up_bits(table, column.values.value_count, chunk.get_values(), hits.data());
+    keys.kernels.look_up_bits(table, keys.column.values.value_count, chunk.get_values(),
+                              hits.data());
     writer.write_chunk(chunk.get_first(), chunk.get_count(), hits.data(), chunk.get_validity());
   }
 }
@@ -217,8 +220,9 @@ std::size_t check_with_kernel(const FilterData& filter, Kernels::CheckKernel ker
 
 std::size_t update_with_kernel(const char* call, const FilterData& filter,
                                Kernels::UpdateKernel kernel, const ColumnData& column) {
-  if (const std::optional<HashSpan> hashes = find_hash_array(column))
+  if (const std::optional<HashSpan> hashes = find_hash_array(column)) {
     return kernel(filter, *hashes);
+  }
   const KeyColumns keys{*get_kernels(filter).columns, column};
   validate_keys(call, keys);
   std::size_t success_count = 0;

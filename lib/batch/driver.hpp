@@ -7,8 +7,9 @@
 
 namespace bloomline::detail {
 
-// Writes a bit for each key of `chunk` to (count + 7) / 8 bytes of `bitmap`, with the unused bits
-// zero. A null key may get any bit. The chunk may hold the values of an encoding instead of rows.
+// Writes a bit for each key of `chunk` to exactly (count + 7) / 8 bytes of `bitmap`, with the
+// unused bits zero. A null key may get any bit. The chunk may hold the values of an encoding
+// instead of rows.
 using ChunkProbe = FunctionRef<void(ChunkSource& chunk, std::uint8_t* bitmap)>;
 
 // Does all of check_batch, check_batch_bools or select but the probing, and returns the number of

@@ -4,7 +4,6 @@
 
 #include "base/bits.hpp"
 #include "base/errors.hpp"
-#include "column/encodings.hpp"
 
 namespace bloomline::detail {
 
@@ -40,8 +39,8 @@ void ResultWriter::write_chunk(std::size_t first, std::size_t count, void* hits,
                                const std::uint64_t* valid) {
   assert(first % 64 == 0 && count >= 1 && first + count <= column_.selected_count);
   if (valid != nullptr) kernels_.apply_null_policy(valid, count, column_.nulls_pass, hits);
-  auto* const bytes = static_cast<std::uint8_t*>(results_.data);
-  switch (results_.format) {
+  auto* const bytes = static_cast<std::uint8_t*>(output_);
+  switch (format_) {
     case ResultSpan::Format::bitmap:
       if (hits != bytes + first / 8) std::memcpy(bytes + first / 8, hits, ceil_div(count, 8));
       hit_count_ += kernels_.count_bits(hits, count);
@@ -52,8 +51,11 @@ void ResultWriter::write_chunk(std::size_t first, std::size_t count, void* hits,
       break;
     case ResultSpan::Format::row_indices:
       hit_count_ += kernels_.compress_indices(
-          get_rows(column_, first, count), static_cast<const std::uint64_t*>(hits),
-          static_cast<std::uint32_t*>(results_.data) + hit_count_);
+          {.first = first,
+           .count = count,
+           .indices = column_.selection != nullptr ? column_.selection + first : nullptr},
+          static_cast<const std::uint64_t*>(hits),
+          static_cast<std::uint32_t*>(output_) + hit_count_);
       break;
   }
 }

@@ -17,7 +17,18 @@ class ResultWriter {
  public:
   // `results` has passed require_result_size.
   ResultWriter(const KeyColumns& keys, const ResultSpan& results)
-      : kernels_(keys.kernels), column_(keys.column), results_(results) {}
+      : kernels_(keys.kernels),
+        column_(keys.column),
+        format_(results.format),
+        output_(results.data) {}
+
+  // Returns where the bits of the keys from `first` on need no copy: in the results if those are a
+  // bitmap, else in `buffer`.
+  [[nodiscard]] std::uint8_t* choose_hit_buffer(std::size_t first,
+                                                InPlaceChunkBitmap& buffer) const {
+    return format_ == ResultSpan::Format::bitmap ? static_cast<std::uint8_t*>(output_) + first / 8
+                                                 : reinterpret_cast<std::uint8_t*>(buffer.data());
+  }
 
   // Takes a bit for each of `count` keys from key `first` on, which is a multiple of 64. Row
   // indices require the chunks in order. Unless `valid` is null, it applies the null policy to
@@ -30,7 +41,8 @@ class ResultWriter {
  private:
   const ColumnKernels& kernels_;
   const ColumnData& column_;
-  ResultSpan results_;
+  ResultSpan::Format format_;
+  void* output_;
   std::size_t hit_count_ = 0;
 };
 

@@ -10,20 +10,12 @@
 namespace bloomline::detail {
 namespace {
 
-// ANDs `valid` into the validity of `range`, which `storage` then holds.
-void intersect_range_validity(const std::uint64_t* valid, ValueRange& range,
-                              std::uint64_t* storage) {
-  for (std::size_t i = 0; i < ceil_div(range.count, 64); ++i) {
-    storage[i] = range.valid != nullptr ? range.valid[i] & valid[i] : valid[i];
-  }
-  range.valid = storage;
-}
-
 // The functions with large buffers are not inlined, so that the stack holds only those in use.
 
-[[gnu::noinline]] void for_each_chunk(const KeyColumns& keys,
-                                      FunctionRef<void(ChunkSource&)> visit) {
-  for (ChunkSource chunk(keys); chunk.advance();) visit(chunk);
+// `source` are the arguments of a ChunkSource.
+[[gnu::noinline]] void for_each_chunk(FunctionRef<void(ChunkSource&)> visit,
+                                      const auto&... source) {
+  for (ChunkSource chunk(source...); chunk.advance();) visit(chunk);
 }
 
 // Sets the bit of each dictionary value that a row uses. Stores of bytes do not depend on one
@@ -33,8 +25,7 @@ void intersect_range_validity(const std::uint64_t* valid, ValueRange& range,
   const std::size_t bitmap_bytes = 8 * ceil_div(value_count, 64);
   const bool uses_bytes = value_count <= table.size();
   std::fill_n(table.begin(), uses_bytes ? 8 * bitmap_bytes : bitmap_bytes, 0);
-  const ColumnData column = remove_value_validity(keys.column);
-  for (ChunkSource chunk({keys.kernels, column}); chunk.advance();) {
+  for (ChunkSource chunk(keys); chunk.advance_rows();) {
     const ValueRange& rows = chunk.get_values();
     std::array<std::uint32_t, kChunkSize> valid_indices;
     const std::uint32_t* const indices =
@@ -58,68 +49,68 @@ void intersect_range_validity(const std::uint64_t* valid, ValueRange& range,
 }
 
 // Visits the values of a dictionary, with the unused ones as nulls.
-[[gnu::noinline]] void for_each_used_value(const KeyColumns& keys, const ColumnData& dictionary,
+[[gnu::noinline]] void for_each_used_value(const KeyColumns& keys, const ValueRange& dictionary,
                                            FunctionRef<void(ChunkSource&)> visit) {
   alignas(64) std::array<std::uint64_t, kMaxDictionaryTableSize / 64> used;
   mark_used_values(keys, {reinterpret_cast<std::uint8_t*>(used.data()), sizeof used});
-  for_each_chunk({keys.kernels, dictionary}, [&](ChunkSource& chunk) {
+  const auto visit_used = [&](ChunkSource& chunk) {
     chunk.intersect_validity(&used[chunk.get_first() / 64]);
     visit(chunk);
-  });
+  };
+  for_each_chunk(visit_used, keys.kernels, dictionary);
 }
 
 }  // namespace
 
-bool ChunkSource::advance() {
+// The selection has resolved keys to rows_, and the encoding resolves rows to values.
+bool ChunkSource::advance_rows() {
   assert(max_count_ % 64 == 0 && max_count_ <= kInPlaceChunkSize);
-  const std::size_t end = first_ + values_.count;
-  if (end == keys_.column.selected_count) return false;
-  first_ = end;
-  values_ =
-      read_values(keys_.column, std::min(max_count_, keys_.column.selected_count - end), buffers_);
+  const std::size_t first = first_ + values_.count;
+  if (first == rows_.count) return false;
+  first_ = first;
+  values_ = {rows_.array, rows_.first + first, std::min(max_count_, rows_.count - first),
+             rows_.indices != nullptr ? rows_.indices + first : nullptr};
+  if (is_encoded()) {
+    if (column_->row_validity.bits != nullptr) {
+      kernels_.gather_bits(column_->row_validity, values_, valid_.data());
+      values_.valid = valid_.data();
+    }
+    values_.indices = decode_rows(kernels_, *column_, values_, indices_.data());
+  }
   return true;
 }
 
-// Resolves keys to rows by the selection, and rows to values by the encoding. A key is null if its
-// row or its value is.
-ValueRange ChunkSource::read_values(const ColumnData& column, std::size_t count,
-                                    RangeBuffers& buffers) const {
-  assert(count >= 1 && first_ + count <= column.selected_count);
-  const ColumnKernels& kernels = keys_.kernels;
-  std::uint64_t* const valid = buffers.valid.data();
-  ValueRange range = get_rows(column, first_, count);
-  range.array = &column.values;
-  if (column.encoding == RowEncoding::plain) {
-    range.first += column.first_row;
+bool ChunkSource::advance() {
+  if (!advance_rows()) return false;
+  const ValueArray& array = *values_.array;
+  if (array.type == ValueType::null) {
+    valid_.fill(0);
+  } else if (array.validity.bits == nullptr) {
+    return true;
+  } else if (values_.valid == nullptr) {
+    kernels_.gather_bits(array.validity, values_, valid_.data());
   } else {
-    if (column.row_validity.bits != nullptr) {
-      kernels.gather_bits(column.row_validity, range, valid);
-      range.valid = valid;
-    }
-    range.indices = decode_rows(kernels, column, range, buffers.indices.data());
+    ChunkBitmap value_bits;
+    kernels_.gather_bits(array.validity, values_, value_bits.data());
+    intersect_validity(value_bits.data());
   }
-
-  if (column.values.type == ValueType::null) {
-    std::fill_n(valid, ceil_div(count, 64), 0);
-    range.valid = valid;
-  } else if (column.values.validity.bits != nullptr) {
-    InPlaceChunkBitmap value_bits;
-    kernels.gather_bits(column.values.validity, range, value_bits.data());
-    intersect_range_validity(value_bits.data(), range, valid);
-  }
-  return range;
+  values_.valid = valid_.data();
+  return true;
 }
 
 void ChunkSource::intersect_validity(const std::uint64_t* valid) {
-  intersect_range_validity(valid, values_, buffers_.valid.data());
+  for (std::size_t i = 0; i < ceil_div(values_.count, 64); ++i) {
+    valid_[i] = values_.valid != nullptr ? valid_[i] & valid[i] : valid[i];
+  }
+  values_.valid = valid_.data();
 }
 
 HashSpan ChunkSource::hash_keys(HashBuffer& buffer) {
-  if (is_in_place_) return {offset_bytes(values_.array->data, 8 * values_.first), values_.count};
-  if (keys_.column_count == 1) {
-    keys_.kernels.hash_values(values_, buffer.data());
-  } else {
+  if (is_in_place()) return {offset_bytes(values_.array->data, 8 * values_.first), values_.count};
+  if (combined_keys_) {
     hash_rows(buffer.data());
+  } else {
+    kernels_.hash_values(values_, buffer.data());
   }
   return {buffer.data(), values_.count};
 }
@@ -128,34 +119,39 @@ HashSpan ChunkSource::hash_valid_keys(HashBuffer& buffer) {
   assert(values_.count <= buffer.size());
   const HashSpan hashes = hash_keys(buffer);
   if (values_.valid == nullptr) return hashes;
-  return {buffer.data(), keys_.kernels.compress_hashes(hashes, values_.valid, buffer.data())};
+  return {buffer.data(), kernels_.compress_hashes(hashes, values_.valid, buffer.data())};
 }
 
 [[gnu::noinline]] void ChunkSource::hash_rows(std::uint64_t* hashes) {
-  const ColumnKernels& kernels = keys_.kernels;
-  const std::size_t count = values_.count;
-  keys_.for_each_column([&](const ColumnData& column, std::size_t index) {
-    RangeBuffers buffers;
-    HashBuffer column_hashes;
-    const ValueRange values = index == 0 ? values_ : read_values(column, count, buffers);
-    std::uint64_t* const output = index == 0 ? hashes : column_hashes.data();
-    kernels.hash_values(values, output);
+  const auto hash_column = [&](const ValueRange& values, std::uint64_t* output) {
+    kernels_.hash_values(values, output);
     if (values.valid != nullptr) {
-      kernels.replace_nulls(values.valid, count, kNullHash, output);
-      intersect_validity(values.valid);
+      kernels_.replace_nulls(values.valid, values.count, kNullHash, output);
     }
-    if (index != 0) kernels.combine_hashes(output, count, hashes);
+  };
+  hash_column(values_, hashes);
+  if (!combined_keys_) return;
+  combined_keys_->for_each_column([&](const ColumnData& column, std::size_t index) {
+    if (index == 0) return;
+    ChunkSource chunk({kernels_, column});
+    chunk.first_ = first_;
+    chunk.advance();
+    assert(chunk.get_count() == values_.count);
+    HashBuffer column_hashes;
+    hash_column(chunk.values_, column_hashes.data());
+    kernels_.combine_hashes(column_hashes.data(), values_.count, hashes);
+    if (chunk.get_validity() != nullptr) intersect_validity(chunk.get_validity());
   });
 }
 
 void for_each_deduplicated_chunk(const KeyColumns& keys, FunctionRef<void(ChunkSource&)> visit) {
-  const std::optional<ColumnData> values = find_shared_values(keys);
+  const std::optional<ValueRange> values = find_shared_values(keys);
   if (values && keys.column.encoding == RowEncoding::dictionary) {
     for_each_used_value(keys, *values, visit);
   } else if (values && keys.column.row_validity.bits == nullptr) {  // No run lacks a valid row.
-    for_each_chunk({keys.kernels, *values}, visit);
+    for_each_chunk(visit, keys.kernels, *values);
   } else {
-    for_each_chunk(keys, visit);
+    for_each_chunk(visit, keys);
   }
 }
 
@@ -165,7 +161,11 @@ void for_each_hash_chunk(const KeyColumns& keys, Repeats repeats,
     HashBuffer buffer;
     visit(chunk.hash_valid_keys(buffer));
   };
-  (repeats == Repeats::ignore ? for_each_deduplicated_chunk : for_each_chunk)(keys, visit_hashes);
+  if (repeats == Repeats::ignore) {
+    for_each_deduplicated_chunk(keys, visit_hashes);
+  } else {
+    for_each_chunk(visit_hashes, keys);
+  }
 }
 
 }  // namespace bloomline::detail

@@ -39,12 +39,10 @@ void validate_keys(const char* call, const KeyColumns& keys);
 // The part of validate_keys that reads no value: the selection, dictionary indices and run ends.
 void validate_rows(const char* call, const ColumnKernels& kernels, const ColumnData& column);
 
-// Whether the keys of `column` lie in memory as an array of their hashes, apart from any nulls.
-inline bool are_hashes_in_place(const ColumnData& column) {
-  const ValueArray& values = column.values;
-  return column.encoding == RowEncoding::plain && column.selection == nullptr &&
-         (values.type == ValueType::int64 || values.type == ValueType::uint64 ||
-          (values.type == ValueType::time64 && values.unit == TimeUnit::nanoseconds));
+// Whether the values are their own hashes, and so can be probed in place.
+inline bool is_hash_array(const ValueArray& values) {
+  return values.type == ValueType::int64 || values.type == ValueType::uint64 ||
+         (values.type == ValueType::time64 && values.unit == TimeUnit::nanoseconds);
 }
 
 // Iterates over the chunks of a batch, in order:
@@ -53,15 +51,26 @@ inline bool are_hashes_in_place(const ColumnData& column) {
 // advance().
 class ChunkSource {
  public:
+  // NOLINTBEGIN(cppcoreguidelines-pro-type-member-init): the buffers are written before use.
+
   // A chunk has at most kChunkSize keys, or `in_place_size` if the hashes are in place.
-  // NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): the buffers are written before use.
   explicit ChunkSource(const KeyColumns& keys, std::size_t in_place_size = kChunkSize)
-      : keys_(keys),
-        is_in_place_(keys.column_count == 1 && are_hashes_in_place(keys.column)),
-        max_count_(is_in_place_ ? in_place_size : kChunkSize) {}
+      : kernels_(keys.kernels), rows_(get_all_rows(keys.column)), column_(&keys.column) {
+    if (keys.column_count > 1) combined_keys_.emplace(keys);
+    if (is_in_place()) max_count_ = in_place_size;
+  }
+
+  // Takes `values` as the keys. Their nulls are those of their array.
+  ChunkSource(const ColumnKernels& kernels, const ValueRange& values)
+      : kernels_(kernels), rows_{values.array, values.first, values.count, values.indices} {}
+
+  // NOLINTEND(cppcoreguidelines-pro-type-member-init)
 
   // Reads the next chunk of the first column. Returns false after the last chunk.
   bool advance();
+
+  // Likewise, but a key of an encoded column is null only if its row is, whatever its value.
+  bool advance_rows();
 
   // The index in the batch of the chunk's first key, counted after the selection.
   [[nodiscard]] std::size_t get_first() const { return first_; }
@@ -88,20 +97,28 @@ class ChunkSource {
   void intersect_validity(const std::uint64_t* valid);
 
  private:
-  // The storage behind a ValueRange.
-  struct RangeBuffers {
-    alignas(64) std::array<std::uint32_t, kChunkSize> indices;
-    InPlaceChunkBitmap valid;
-  };
+  static ValueRange get_all_rows(const ColumnData& column) {
+    return {&column.values, 0, column.selected_count, column.selection};
+  }
 
-  ValueRange read_values(const ColumnData& column, std::size_t count, RangeBuffers& buffers) const;
+  [[nodiscard]] bool is_encoded() const {
+    return column_ != nullptr && column_->encoding != RowEncoding::plain;
+  }
 
-  KeyColumns keys_;
-  bool is_in_place_;
-  std::size_t max_count_;
+  [[nodiscard]] bool is_in_place() const {
+    return is_hash_array(*rows_.array) && rows_.indices == nullptr && !is_encoded() &&
+           !combined_keys_;
+  }
+
+  const ColumnKernels& kernels_;
+  ValueRange rows_;  // Of the whole batch, before any encoding.
+  const ColumnData* column_ = nullptr;
+  std::optional<KeyColumns> combined_keys_;  // Only with several columns.
+  std::size_t max_count_ = kChunkSize;
   std::size_t first_ = 0;
   ValueRange values_;
-  RangeBuffers buffers_;
+  alignas(64) std::array<std::uint32_t, kChunkSize> indices_;  // Of the values of an encoding.
+  InPlaceChunkBitmap valid_;
 };
 
 // Calls visit(chunk) for a consumer that ignores the order and the repeats of keys. It may visit a

@@ -22,9 +22,9 @@ std::size_t find_run(const ColumnData& column, std::size_t row, std::size_t firs
 // A cursor over the runs. It searches only for a row that is neither in the current run nor the
 // first of the next, so ascending rows take linear time.
 void decode_run_rows(const ColumnData& column, const ValueRange& rows, std::uint32_t* indices) {
-  const ColumnData runs = find_runs(column);
-  const std::size_t end_run = runs.first_row + runs.row_count;
-  std::size_t run = runs.first_row;
+  const ValueRange runs = find_runs(column);
+  const std::size_t end_run = runs.first + runs.count;
+  std::size_t run = runs.first;
   // The rows that are known to lie in `run`. The range starts empty.
   std::int64_t run_start = 0;
   std::int64_t run_end = 0;
@@ -33,8 +33,7 @@ void decode_run_rows(const ColumnData& column, const ValueRange& rows, std::uint
     const std::size_t row = get_value_index(rows, i);
     const auto signed_row = static_cast<std::int64_t>(row);
     if (signed_row < run_start || signed_row >= run_end) {
-      run =
-          i > 0 && signed_row == run_end ? run + 1 : find_run(column, row, runs.first_row, end_run);
+      run = i > 0 && signed_row == run_end ? run + 1 : find_run(column, row, runs.first, end_run);
       assert(run < end_run);
       run_start = signed_row;
       run_end = get_run_end(column, run) - first_row;
@@ -45,12 +44,10 @@ void decode_run_rows(const ColumnData& column, const ValueRange& rows, std::uint
 
 }  // namespace
 
-void load_integers(const ColumnKernels& kernels, const ColumnData& column, ValueRange range,
+void load_integers(const ColumnKernels& kernels, const ColumnData& column, const ValueRange& range,
                    std::uint64_t* integers) {
   const ValueArray array = get_index_array(column);
-  range.array = &array;
-  range.valid = nullptr;
-  kernels.hash_values(range, integers);
+  kernels.hash_values({&array, range.first, range.count, range.indices}, integers);
 }
 
 std::int64_t get_run_end(const ColumnData& column, std::size_t run) {
@@ -66,11 +63,11 @@ std::int64_t get_run_end(const ColumnData& column, std::size_t run) {
   }
 }
 
-ColumnData find_runs(const ColumnData& column) {
+ValueRange find_runs(const ColumnData& column) {
   const std::size_t run_count = column.values.value_count;
   const std::size_t first_run = find_run(column, 0, 0, run_count);
   const std::size_t last_run = find_run(column, column.row_count - 1, first_run, run_count);
-  return make_plain_column(column.values, first_run, last_run + 1 - first_run);
+  return {&column.values, first_run, last_run + 1 - first_run};
 }
 
 const std::uint32_t* decode_rows(const ColumnKernels& kernels, const ColumnData& column,
@@ -91,23 +88,21 @@ const std::uint32_t* decode_rows(const ColumnKernels& kernels, const ColumnData&
   return buffer;
 }
 
-std::optional<ColumnData> find_shared_values(const KeyColumns& keys) {
+std::optional<ValueRange> find_shared_values(const KeyColumns& keys) {
   const ColumnData& column = keys.column;
   if (column.encoding == RowEncoding::plain || column.selected_count == 0 ||
       keys.column_count != 1) {
     return std::nullopt;
   }
+  if (column.encoding == RowEncoding::run_end) {
+    return column.selection == nullptr ? std::optional(find_runs(column)) : std::nullopt;
+  }
   const std::size_t value_count = column.values.value_count;
-  const bool is_run_end = column.encoding == RowEncoding::run_end;
-  if (is_run_end ? column.selection != nullptr
-                 : value_count == 0 || value_count > kMaxDictionaryTableSize ||
-                       value_count > column.selected_count / kMinRowsPerDictionaryValue) {
+  if (value_count == 0 || value_count > kMaxDictionaryTableSize ||
+      value_count > column.selected_count / kMinRowsPerDictionaryValue) {
     return std::nullopt;
   }
-  ColumnData values =
-      is_run_end ? find_runs(column) : make_plain_column(column.values, 0, value_count);
-  values.nulls_pass = column.nulls_pass;
-  return values;
+  return ValueRange{&column.values, 0, value_count};
 }
 
 }  // namespace bloomline::detail

@@ -6,24 +6,6 @@
 
 namespace bloomline::detail {
 
-// Returns the rows of `count` keys from key `first` on, after the selection. Its `array` is null.
-inline ValueRange get_rows(const ColumnData& column, std::size_t first, std::size_t count) {
-  return {.first = first,
-          .count = count,
-          .indices = column.selection != nullptr ? column.selection + first : nullptr};
-}
-
-// Returns a plain column of `count` elements of `array`, from element `first` on.
-inline ColumnData make_plain_column(const ValueArray& array, std::size_t first, std::size_t count) {
-  return {.values = array, .row_count = count, .selected_count = count, .first_row = first};
-}
-
-// Returns an encoded column in which only the validity of the rows makes a key null.
-inline ColumnData remove_value_validity(ColumnData column) {
-  column.values.validity = {};
-  return column;
-}
-
 // Returns the dictionary indices or the run ends. The hash of each is its value, and that of a
 // negative one is at least 2^63.
 inline ValueArray get_index_array(const ColumnData& column) {
@@ -35,7 +17,7 @@ inline ValueArray get_index_array(const ColumnData& column) {
 }
 
 // Writes the elements of get_index_array(column) that `range` names, at most kChunkSize.
-void load_integers(const ColumnKernels& kernels, const ColumnData& column, ValueRange range,
+void load_integers(const ColumnKernels& kernels, const ColumnData& column, const ValueRange& range,
                    std::uint64_t* integers);
 
 // Returns the end of one run, as a position.
@@ -44,7 +26,7 @@ std::int64_t get_run_end(const ColumnData& column, std::size_t run);
 // Returns the values of the runs that hold the rows of a column that is not empty. Only these runs
 // are validated, so every search stays within them. In an invalid column they may end one past the
 // values.
-ColumnData find_runs(const ColumnData& column);
+ValueRange find_runs(const ColumnData& column);
 
 // Whether the dictionary indices can serve as ValueRange::indices, in place.
 inline bool has_dense_indices(const ColumnData& column) {
@@ -59,6 +41,6 @@ const std::uint32_t* decode_rows(const ColumnKernels& kernels, const ColumnData&
 
 // Returns the values that the rows of one encoded column share, if it is faster to process each
 // once than each row: those of a small dictionary, or the runs of a column without a selection.
-std::optional<ColumnData> find_shared_values(const KeyColumns& keys);
+std::optional<ValueRange> find_shared_values(const KeyColumns& keys);
 
 }  // namespace bloomline::detail

@@ -46,12 +46,12 @@ void require_plain(const char* call, const char* parameter, const ColumnData& co
   }
 }
 
-// Returns `rows`, with its integers as the indices into `values`.
-ColumnData encode(const char* call, const char* parameter, RowEncoding encoding,
-                  const ColumnData& rows, const ColumnData& values) {
-  require_plain(call, parameter, rows, encoding == RowEncoding::dictionary);
+// Turns the integers of `column` into the indices of `values`.
+void encode(const char* call, const char* parameter, RowEncoding encoding, ColumnData& column,
+            const ColumnData& values) {
+  require_plain(call, parameter, column, encoding == RowEncoding::dictionary);
   require_plain(call, "values", values, false);
-  if (detail::get_traits(rows.values.type).category != detail::ValueCategory::integer) {
+  if (detail::get_traits(column.values.type).category != detail::ValueCategory::integer) {
     throw_error(Code::invalid_argument, "{}: {} must be a column of integers of up to 64 bits",
                 call, parameter);
   }
@@ -60,16 +60,14 @@ ColumnData encode(const char* call, const char* parameter, RowEncoding encoding,
     throw_error(Code::invalid_argument, "{}: values has {} rows, but must have at most {}", call,
                 values.row_count, kMaxValueCount);
   }
-  ColumnData column = rows;
   column.encoding = encoding;
-  column.index_type = rows.values.type;
-  column.indices = rows.values.data;
-  column.row_validity = rows.values.validity;
+  column.index_type = column.values.type;
+  column.indices = column.values.data;
+  column.row_validity = column.values.validity;
   column.values = values.values;
-  column.nulls_pass = rows.nulls_pass || values.nulls_pass;
+  column.nulls_pass = column.nulls_pass || values.nulls_pass;
   // No row can have a value, so nothing may be read.
   if (values.row_count == 0) column.values = {.type = ValueType::null, .width = 0};
-  return column;
 }
 
 }  // namespace
@@ -104,28 +102,30 @@ Column Column::from_decimals(Bytes bytes, std::size_t width, std::int32_t scale)
 }
 
 Column Column::from_dictionary(const Column& indices, const Column& values) {
-  return Column(encode("Column::from_dictionary", "indices", RowEncoding::dictionary, indices.data_,
-                       values.data_));
+  Column column = indices;
+  encode("Column::from_dictionary", "indices", RowEncoding::dictionary, column.data_, values.data_);
+  return column;
 }
 
 Column Column::from_run_ends(const Column& run_ends, const Column& values, std::size_t row_count,
                              std::size_t first_row) {
   constexpr const char* kCall = "Column::from_run_ends";
-  ColumnData column = encode(kCall, "run_ends", RowEncoding::run_end, run_ends.data_, values.data_);
+  Column column = run_ends;
+  encode(kCall, "run_ends", RowEncoding::run_end, column.data_, values.data_);
   if (run_ends.size() != values.size()) {
     throw_error(Code::invalid_argument, "{}: run_ends has {} rows, but values has {}", kCall,
                 run_ends.size(), values.size());
   }
-  if (column.row_validity.bits != nullptr) {
+  if (column.data_.row_validity.bits != nullptr) {
     throw_error(Code::invalid_argument, "{}: run_ends has a validity bitmap: expected none", kCall);
   }
   if (row_count > INT64_MAX || first_row > INT64_MAX - row_count) {
     throw_error(Code::invalid_argument, "{}: first_row {} plus row_count {} must be below 2^63",
                 kCall, first_row, row_count);
   }
-  column.row_count = column.selected_count = row_count;
-  column.first_row = first_row;
-  return Column(column);
+  column.data_.row_count = column.data_.selected_count = row_count;
+  column.data_.first_row = first_row;
+  return column;
 }
 
 Column Column::with_validity(Bytes bitmap, std::size_t bit_offset,

@@ -31,10 +31,9 @@ void validate_dictionary_indices(const char* call, const ColumnKernels& kernels,
           std::min<std::uint64_t>(value_count, std::uint64_t{1} << 31)) {
     return;
   }
-  // The indices, read as a plain column with the same selection.
-  ColumnData index_column = make_plain_column(get_index_array(column), 0, column.selected_count);
-  index_column.selection = column.selection;
-  for (ChunkSource chunk({kernels, index_column}); chunk.advance();) {
+  const ValueArray index_array = get_index_array(column);
+  for (ChunkSource chunk(kernels, {&index_array, 0, column.selected_count, column.selection});
+       chunk.advance();) {
     HashBuffer buffer;
     const HashSpan indices = chunk.hash_keys(buffer);
     // value_count is at most 2^32, so an index out of range sets the sign bit of one term.
@@ -59,19 +58,19 @@ void validate_dictionary_indices(const char* call, const ColumnKernels& kernels,
 
 // Only the runs of the column's rows are checked, so that a slice costs no more than its size.
 void validate_run_ends(const char* call, const ColumnKernels& kernels, const ColumnData& column) {
-  const ColumnData runs = find_runs(column);
+  const ValueRange runs = find_runs(column);
   const std::size_t run_count = column.values.value_count;
-  if (runs.first_row + runs.row_count > run_count) {
+  if (runs.first + runs.count > run_count) {
     throw_error(Code::invalid_argument, "{}: the last run end is {}, but the rows end at {}", call,
                 run_count == 0 ? 0 : get_run_end(column, run_count - 1),
                 column.first_row + column.row_count);
   }
-  std::int64_t previous_end = runs.first_row == 0 ? 0 : get_run_end(column, runs.first_row - 1);
-  const ColumnData end_column =
-      make_plain_column(get_index_array(column), runs.first_row, runs.row_count);
-  for (ChunkSource chunk({kernels, end_column}); chunk.advance();) {
+  std::int64_t previous_end = runs.first == 0 ? 0 : get_run_end(column, runs.first - 1);
+  const ValueArray end_array = get_index_array(column);
+  for (ChunkSource chunk(kernels, {&end_array, runs.first, runs.count}); chunk.advance();) {
     HashBuffer buffer;
     const HashSpan ends = chunk.hash_keys(buffer);
+#pragma GCC unroll 4
     for (std::size_t i = 0; i < ends.count; ++i) {
       const auto end = static_cast<std::int64_t>(ends[i]);
       if (end <= previous_end) {
@@ -106,8 +105,10 @@ void validate_run_ends(const char* call, const ColumnKernels& kernels, const Col
 
 // Checks the offsets, views or pointers of the values that the keys of `column` use.
 void validate_bounds(const char* call, const ColumnKernels& kernels, const ColumnData& column) {
-  const std::optional<ColumnData> values = find_shared_values({kernels, column});
-  for (ChunkSource chunk({kernels, values ? *values : column}); chunk.advance();) {
+  const KeyColumns keys{kernels, column};
+  const std::optional<ValueRange> values = find_shared_values(keys);
+  for (ChunkSource chunk = values ? ChunkSource(kernels, *values) : ChunkSource(keys);
+       chunk.advance();) {
     if (const std::optional<std::size_t> index = kernels.find_invalid_value(chunk.get_values())) {
       throw_invalid_value(call, column.values, *index);
     }

@@ -89,10 +89,13 @@ inline constexpr std::size_t kMaxMultiFilterKeys = 64;
 // One block format and k, on one target. An operation that the format lacks is null. The sources
 // in blocked/ and split_block/ fill these tables, starting from make_probe_kernels.
 struct Kernels : KeyKernels {
+  // Applies an operation to each key in order, and returns for how many it succeeded.
+  using UpdateKernel = std::size_t (*)(const FilterData&, const HashSpan& hashes);
   using KeyKernel = bool (*)(const FilterData&, std::uint64_t hash) noexcept;
   // One size divides the other. A larger `source` is folded, and a smaller one is repeated.
   using MergeKernel = void (*)(const FilterData& destination, const FilterData& source);
 
+  UpdateKernel add = nullptr;
   CheckKernel check_and_add = nullptr;
   KeyKernel check_and_add_one = nullptr;
   UpdateKernel remove = nullptr;

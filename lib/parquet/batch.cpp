@@ -116,7 +116,6 @@ ParquetHashes hash_column(const ParquetColumnType& type, const ColumnData& colum
 bool check_any(const FilterData& filter, const ParquetHashes& probe) noexcept {
   if (probe.always_matches) return true;
   std::span<const std::uint64_t> remaining = probe.hashes;
-  if (remaining.size() == 1) return filter.kernels->check_one(filter, remaining[0]);
   for (std::size_t limit = 16; !remaining.empty(); limit = std::min(2 * limit, kChunkSize)) {
     const std::size_t count = std::min(limit, remaining.size());
     ChunkBitmap hits;

@@ -60,7 +60,7 @@ TEST_CASE("from_arrow reads empty strings that have no data buffer") {
   });
 }
 
-TEST_CASE("from_arrow refuses nested types and intervals by name") {
+TEST_CASE("from_arrow throws unsupported with the name of a nested type or interval") {
   ArrowProducer producer;
   const std::array<std::int32_t, 1> integers = {1};
   for (const auto& [format, name] :
@@ -95,7 +95,7 @@ TEST_CASE("from_arrow refuses nested types and intervals by name") {
   }
 }
 
-TEST_CASE("from_arrow refuses malformed formats and structs") {
+TEST_CASE("from_arrow throws invalid_argument for malformed formats and structs") {
   ArrowProducer producer;
   const std::array<std::int64_t, 8> integers = {1, 2, 3, 4};
   const auto make_node = [&](const char* format = "l") -> ArrowNode& {

@@ -55,7 +55,7 @@ TEST_CASE_TEMPLATE("bools are 0 or 1, and nothing after the last key is written"
   });
 }
 
-TEST_CASE("a short output is refused with its size and the required size") {
+TEST_CASE("a short output throws invalid_argument with its size and the required size") {
   auto filter = Filter::with_bytes(64);
   const auto keys = make_sequence(0, 17);
   std::array<std::uint8_t, 2> bitmap{};

@@ -22,7 +22,7 @@ TEST_CASE("select may overwrite a descending selection that spans several chunks
   CHECK_RANGES_EQUAL(rows, expected_rows);
 }
 
-TEST_CASE("select refuses to overwrite keys that a selection or a dictionary reads out of order") {
+TEST_CASE("select throws invalid_argument if rows aliases keys that are read out of order") {
   const Filter filter = Filter::pass_all();
   const std::vector<std::uint32_t> expected_keys = {10, 20, 30};
   const std::vector<std::uint32_t> indices = {2, 1, 0};

@@ -122,7 +122,7 @@ TEST_CASE("FilterIndex writes no index past the filter count") {
   }
 }
 
-TEST_CASE("FilterIndex names the filter and the setting that it refuses") {
+TEST_CASE("FilterIndex throws incompatible with the filter index and the setting") {
   const auto check_refusal = [](std::size_t block_count, const Options& options,
                                 std::string_view fragment) {
     const std::array filters = {Filter::pass_all(), Filter::with_bytes(4 * kBlockBytes, {.k = 4}),
@@ -137,7 +137,7 @@ TEST_CASE("FilterIndex names the filter and the setting that it refuses") {
   check_refusal(3, {.k = 4}, "192 bytes");
 }
 
-TEST_CASE("FilterIndex rejects a short output") {
+TEST_CASE("FilterIndex throws invalid_argument for a short output") {
   const std::vector filters(3, Filter::with_bytes(kBlockBytes));
   const auto index = FilterIndex::from_filters(filters);
   FilterIndices indices(2);

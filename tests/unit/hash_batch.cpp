@@ -32,7 +32,7 @@ TEST_CASE("several columns combine in order, with their nulls") {
   });
 }
 
-TEST_CASE("hash_batch refuses no columns, and columns of different sizes") {
+TEST_CASE("hash_batch throws invalid_argument for no columns, and for columns of different sizes") {
   std::array<std::uint64_t, 20> hashes{};
   CHECK_ERROR(hash_batch(std::span<const Column>(), hashes), invalid_argument, "hash_batch");
   CHECK_ERROR(hash_batch({make_sequence(0, 16), make_sequence(0, 17)}, hashes), invalid_argument,

@@ -56,8 +56,8 @@ std::vector<T> make_ascending(T first, std::size_t count) {
 
 TEST_SUITE_BEGIN("kernels");
 
-TEST_CASE_TEMPLATE("offsets that decrease or leave the bytes are refused", Offset, std::int32_t,
-                   std::int64_t) {
+TEST_CASE_TEMPLATE("offsets that decrease or exceed the bytes throw invalid_argument", Offset,
+                   std::int32_t, std::int64_t) {
   for_each_target([] {
     const std::string bytes(kInvalidColumnRows, 'x');
     auto offsets = make_ascending<Offset>(0, kInvalidColumnRows + 1);
@@ -76,7 +76,7 @@ TEST_CASE_TEMPLATE("offsets that decrease or leave the bytes are refused", Offse
   });
 }
 
-TEST_CASE("a selection past the last row is refused") {
+TEST_CASE("a selection past the last row throws invalid_argument") {
   for_each_target([] {
     const auto keys = make_ascending(1, 2500);
     std::vector<std::uint32_t> selection(kInvalidColumnRows, 1);
@@ -89,7 +89,7 @@ TEST_CASE("a selection past the last row is refused") {
   });
 }
 
-TEST_CASE("an Arrow view outside its data buffers is refused") {
+TEST_CASE("an Arrow view outside its data buffers throws invalid_argument") {
   for_each_target([] {
     const std::string bytes(100, 'x');
     const std::array<Bytes, 1> buffers = {bytes};
@@ -106,7 +106,7 @@ TEST_CASE("an Arrow view outside its data buffers is refused") {
   });
 }
 
-TEST_CASE("a slice or pointer view of bytes at a null pointer is refused") {
+TEST_CASE("a slice or pointer view of bytes at a null pointer throws invalid_argument") {
   std::vector slices(kInvalidColumnRows, ByteSlice{"abc", 3});
   slices[2777] = {nullptr, 5};
   check_column_is_refused(Column::from_slices(slices), "2777");
@@ -115,8 +115,8 @@ TEST_CASE("a slice or pointer view of bytes at a null pointer is refused") {
   check_column_is_refused(Column::from_pointer_views(views), "2777");
 }
 
-TEST_CASE_TEMPLATE("a dictionary index outside the values is refused", Index, std::int8_t,
-                   std::uint16_t, std::int32_t, std::int64_t) {
+TEST_CASE_TEMPLATE("a dictionary index outside the values throws invalid_argument", Index,
+                   std::int8_t, std::uint16_t, std::int32_t, std::int64_t) {
   for_each_target([] {
     // With 200 values, the int8_t -128 would be in range if it were read as unsigned.
     const auto values = make_sequence(0, std::same_as<Index, std::int8_t> ? 200 : 100);
@@ -135,7 +135,7 @@ TEST_CASE_TEMPLATE("a dictionary index outside the values is refused", Index, st
   });
 }
 
-TEST_CASE("run ends that do not ascend or do not cover the rows are refused") {
+TEST_CASE("run ends that do not ascend or do not cover the rows throw invalid_argument") {
   for_each_target([] {
     const auto values = make_sequence(0, kInvalidColumnRows);
     const auto check_refused = [&](const std::vector<int>& run_ends, std::size_t row_count,
@@ -163,7 +163,7 @@ TEST_SUITE_END();
 
 TEST_SUITE_BEGIN("api");
 
-TEST_CASE("the factories refuse invalid arguments with their values") {
+TEST_CASE("the factories throw invalid_argument with the invalid value") {
   const std::array<std::uint8_t, 2> bytes{};
   const std::array<std::uint32_t, 16> integers{};
   const std::array<double, 16> doubles{};

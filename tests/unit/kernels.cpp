@@ -116,12 +116,12 @@ TEST_CASE("Parquet filters match the reference") {
   });
 }
 
-TEST_CASE("strings of every length up to 200 bytes match the reference") {
+TEST_CASE("strings of every length up to 300 bytes match the reference") {
   for_each_target([] {
     Random random(4);
     std::vector<std::string> keys;
     std::vector<std::uint64_t> expected;
-    for (std::string key; key.size() <= 200; key += static_cast<char>(random())) {
+    for (std::string key; key.size() <= 300; key += static_cast<char>(random())) {
       keys.push_back(key);
       expected.push_back(reference::hash(key));
       CHECK(hash(key) == expected.back());

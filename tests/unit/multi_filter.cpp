@@ -79,7 +79,7 @@ TEST_CASE("check_filters takes strings, and filters that pass every key") {
   CHECK(bitmap[0] == 0b110);
 }
 
-TEST_CASE("a short output for many filters is refused") {
+TEST_CASE("a short output for many filters throws invalid_argument") {
   const std::vector filters(9, Filter::with_bytes(64));
   std::array<std::uint8_t, 26> bitmaps{};
   CHECK_ERROR(check_filters(filters, 1, std::span(bitmaps).first(1)), invalid_argument,

@@ -124,7 +124,7 @@ TEST_CASE("ScalableFilter adds dictionary rows in row order, and skips nulls") {
   CHECK(count_hits(filter, keys.with_nulls(Nulls::pass)) == indices.size());
 }
 
-TEST_CASE("ScalableFilter rejects invalid arguments") {
+TEST_CASE("ScalableFilter throws for invalid arguments") {
   CHECK_ERROR(ScalableFilter::for_fpr(100, 1), invalid_argument, "fpr");
   CHECK_ERROR(ScalableFilter::for_fpr(UINT64_MAX, 0.01), invalid_argument, "initial_key_count");
   CHECK_ERROR(ScalableFilter::for_fpr(100, 1e-300), invalid_argument, "1e-300");
@@ -212,7 +212,7 @@ TEST_CASE("A deserialized ScalableFilter grows as the original does") {
   }
 }
 
-TEST_CASE("ScalableFilter::deserialize refuses damage before it allocates") {
+TEST_CASE("ScalableFilter::deserialize throws for corrupt bytes before it allocates") {
   const auto keys = make_sequence(0, 150);
   const auto bytes = make_scalable_with_keys(keys).serialize();
   TrackingResource memory;

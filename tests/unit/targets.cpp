@@ -5,7 +5,7 @@ namespace test {
 
 TEST_SUITE_BEGIN("api");
 
-TEST_CASE("an unknown target is refused with the available ones") {
+TEST_CASE("an unknown target throws unsupported with the available targets") {
   const std::string_view original_target = active_target();
   for (const std::string_view target : available_targets()) {
     CHECK_ERROR(force_target("z80"), unsupported, "z80", target);

@@ -118,9 +118,6 @@ struct ColumnData {
   std::size_t row_count = 0;
   const std::uint32_t* selection = nullptr;
   std::size_t selected_count = 0;  // The selected rows, or all of them.
-  // The position of row 0 among the runs. In a plain column it is the index of its value, which is
-  // 0 except in the library's own slices, which have no selection.
-  std::size_t first_row = 0;
   RowEncoding encoding = RowEncoding::plain;
   bool nulls_pass = false;
 
@@ -128,6 +125,7 @@ struct ColumnData {
   // rows.
   ValueType index_type = ValueType::int32;
   const void* indices = nullptr;  // A dictionary index for each row, or a run end for each value.
+  std::size_t first_row = 0;      // The position of row 0 among the runs.
   Validity row_validity{};
 };
 

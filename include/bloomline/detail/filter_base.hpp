@@ -68,6 +68,19 @@ class FilterReaderBase {
 
   template <Batch Keys>
   [[nodiscard]] std::size_t select(const Keys& keys, std::span<std::uint32_t> rows) const {
+    std::size_t hit_count = 0;
+    // All keys are read before `rows` is written, because the two may be one array.
+    const auto select_hashes = [&](const FilterData& filter, const HashSpan& hashes) {
+      std::array<std::uint8_t, (kMaxShortBatchSize + 7) / 8> bitmap{};
+      filter.kernels->check(filter, hashes, bitmap.data());
+      for (std::uint32_t row = 0; row < hashes.count; ++row) {
+        rows[hit_count] = row;
+        hit_count += (std::size_t{bitmap[row / 8]} >> row % 8) & 1;
+      }
+    };
+    if (std::size(keys) <= rows.size() && try_short_batch(data_, keys, select_hashes)) {
+      return hit_count;
+    }
     const auto& column = static_cast<const Column&>(keys);
     return check_column(data_, column.data(),
                         {ResultSpan::Format::row_indices, rows.data(), rows.size()}, {});
@@ -140,7 +153,7 @@ class FilterWriterBase : public FilterReaderBase<Data> {
   template <Batch Keys>
   void add_batch(const Keys& keys, std::span<std::byte> scratch = {}) {
     const auto add_hashes = [](const FilterData& filter, const HashSpan& hashes) {
-      filter.kernels->add(filter, hashes);
+      filter.kernels->add_short(filter, hashes.data, hashes.count);
     };
     if (try_short_batch(this->data_, keys, add_hashes)) return;
     const auto& column = static_cast<const Column&>(keys);

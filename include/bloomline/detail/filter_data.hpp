@@ -36,13 +36,13 @@ struct HashSpan {
 struct KeyKernels {
   // Writes (hashes.count + 7) / 8 bytes of results to `bitmap`, and returns the number of hits.
   using CheckKernel = std::size_t (*)(const FilterData&, const HashSpan& hashes, void* bitmap);
-  // Applies an operation to each key in order, and returns for how many it succeeded.
-  using UpdateKernel = std::size_t (*)(const FilterData&, const HashSpan& hashes);
 
   bool (*check_one)(const FilterData&, std::uint64_t hash) noexcept = nullptr;
   void (*add_one)(const FilterData&, std::uint64_t hash) noexcept = nullptr;
   CheckKernel check = nullptr;
-  UpdateKernel add = nullptr;
+  // Adds fewer than 16 hashes. Its arguments are in registers, because loads of a HashSpan would
+  // wait for the stores of the previous add.
+  void (*add_short)(const FilterData&, const void* hashes, std::size_t count) noexcept = nullptr;
 };
 
 // These return the kernels of the active target.

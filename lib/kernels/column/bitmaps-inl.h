@@ -99,13 +99,17 @@ inline std::size_t count_bits(const void* bitmap, std::size_t count) {
 
 inline void apply_null_policy(const std::uint64_t* valid, std::size_t count, bool nulls_pass,
                               void* bitmap) {
-  const std::uint8_t null_result = nulls_pass ? 0xff : 0;
-  auto* HWY_RESTRICT const hits = static_cast<std::uint8_t*>(bitmap);
-  for (std::size_t i = 0; i < ceil_div(count, 8); ++i) {
-    const auto valid_bits = load_unaligned<std::uint8_t>(valid, i);
-    hits[i] = static_cast<std::uint8_t>((hits[i] & valid_bits) | (null_result & ~valid_bits));
+  const std::uint64_t null_result = nulls_pass ? ~std::uint64_t{0} : 0;
+  const auto apply = [&]<class Word>(std::size_t i, Word mask) HWY_ATTR {
+    const std::uint64_t valid_bits = load_unaligned<Word>(valid, i);
+    const std::uint64_t hits =
+        (load_unaligned<Word>(bitmap, i) & valid_bits) | (null_result & ~valid_bits);
+    store_unaligned(static_cast<Word>(hits & mask), bitmap, i);
+  };
+  for (std::size_t i = 0; i < count / 64; ++i) apply(i, ~std::uint64_t{0});
+  for (std::size_t i = count / 64 * 8; 8 * i < count; ++i) {
+    apply(i, static_cast<std::uint8_t>(make_low_mask(std::min<std::size_t>(8, count - 8 * i))));
   }
-  if (count % 8 != 0) hits[count / 8] &= static_cast<std::uint8_t>(make_low_mask(count % 8));
 }
 
 template <class T>

@@ -64,6 +64,7 @@ concept HasWindows = requires { Reader::kMaxWindowSize; };
 // The clamped sizes of the strings of a tile.
 class TileSizes {
  public:
+  // NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): indices_ is written before use.
   HWY_INLINE TileSizes(auto reader, auto rows, std::size_t count) : count_(count) {
     assert(count <= kTileSize);
     for (std::size_t i = 0; i < count; ++i) {
@@ -76,36 +77,35 @@ class TileSizes {
     }
   }
 
-  HWY_INLINE std::size_t operator[](std::size_t index) const { return sizes_[index]; }
+  [[nodiscard]] HWY_INLINE const std::uint8_t* get_data() const { return sizes_; }
 
-  [[nodiscard]] HWY_INLINE std::size_t count_bucket(std::size_t min_size,
-                                                    std::size_t max_size) const {
+  [[nodiscard]] HWY_INLINE std::size_t count_sizes_up_to(std::size_t max_size) const {
     std::size_t total = 0;
     for (std::size_t first = 0; first < count_; first += 64) {
-      total += hwy::PopCount(match_sizes(first, min_size, max_size));
+      total += hwy::PopCount(match_sizes(first, 0, max_size));
     }
     return total;
   }
 
-  // Calls visit(index) for each string of `min_size` to `max_size` bytes, and returns their count.
-  HWY_INLINE std::size_t visit_bucket(std::size_t min_size, std::size_t max_size,
-                                      auto visit) const {
-    std::size_t total = 0;
+  // Returns the indices of the strings of `min_size` to `max_size` bytes, until the next call.
+  HWY_NOINLINE std::span<const std::uint8_t> select_bucket(std::size_t min_size,
+                                                           std::size_t max_size) {
+    std::uint8_t* end = indices_;
     for (std::size_t first = 0; first < count_; first += 64) {
       std::uint64_t bits = match_sizes(first, min_size, max_size);
-      total += hwy::PopCount(bits);
-      for (; bits != 0; bits &= bits - 1) visit(first + hwy::Num0BitsBelowLS1Bit_Nonzero64(bits));
+      if (bits == 0) continue;
+      std::uint64_t base = first * kEachByte;
+#pragma GCC unroll 8
+      for (std::size_t i = 0; i < 8; ++i, bits >>= 8, base += 8 * kEachByte) {
+        store_unaligned(kBitIndices[bits & 0xff] + base, end);
+        end += hwy::PopCount(bits & 0xff);
+      }
     }
-    return total;
+    return {indices_, end};
   }
 
  private:
-  template <class Size>
-  static HWY_INLINE std::uint8_t clamp_size(Size size) {
-    return static_cast<std::uint8_t>(std::min<Size>(size, kMaxClampedSize));
-  }
-
-  // Returns a bit for each of the 64 strings from `first` on.
+  // Returns which of the 64 strings from `first` on have `min_size` to `max_size` bytes.
   [[nodiscard]] HWY_INLINE std::uint64_t match_sizes(std::size_t first, std::size_t min_size,
                                                      std::size_t max_size) const {
     const Tag<std::uint8_t> d;
@@ -119,19 +119,66 @@ class TileSizes {
     return bits & make_low_mask(std::min<std::size_t>(64, count_ - first));
   }
 
+  template <class Size>
+  static HWY_INLINE std::uint8_t clamp_size(Size size) {
+    return static_cast<std::uint8_t>(std::min<Size>(size, kMaxClampedSize));
+  }
+
+  // For each byte, the indices of its set bits, one in each byte of a word.
+  static constexpr auto kBitIndices = [] {
+    std::array<std::uint64_t, 256> table{};
+    for (std::size_t bits = 0; bits < table.size(); ++bits) {
+      for (std::size_t bit = 8; bit-- > 0;) {
+        if (((bits >> bit) & 1) != 0) table[bits] = table[bits] << 8 | bit;
+      }
+    }
+    return table;
+  }();
+
   alignas(64) std::uint8_t sizes_[kTileSize] = {};
+  std::uint8_t indices_[kTileSize + 8];
   std::size_t count_;
 };
 
-// Hashes every string as if it lay in its window, which needs no bucket. It takes two passes, so
-// that the multiplies load their operands from memory and need no moves out of vector registers.
+// finish_wyhash for an array of TailOperands at any alignment. With a `size_stride` of 0, `sizes`
+// holds one size eight times.
+template <class D = Tag<std::uint64_t>>
+HWY_NOINLINE void finish_hashes(const std::byte* operands, const std::uint8_t* sizes,
+                                std::size_t size_stride, std::size_t count,
+                                std::uint64_t* HWY_RESTRICT hashes) {
+  std::size_t i = 0;
+  if constexpr (simd::kHasFoldMultiply<D>) {
+    const D d;
+    constexpr std::size_t kStride = kLanes<std::uint64_t>;
+    // Two loops, because one chain of both multiplies is too long for iterations to overlap.
+    const std::size_t vector_end = count - count % kStride;
+#pragma GCC unroll 2
+    for (; i < vector_end; i += kStride) {
+      const auto [first, second] = simd::load_pairs(d, operands + i * sizeof(TailOperands));
+      store_vector(simd::fold_multiply(first ^ hn::Set(d, _wyp[1]), second ^ hn::Set(d, _wyp[0])),
+                   hashes + i);
+    }
+#pragma GCC unroll 2
+    for (i = 0; i < vector_end; i += kStride) {
+      const auto size = simd::load_bytes_as_words(d, sizes + i * size_stride);
+      store_vector(simd::fold_multiply(size ^ hn::Set(d, _wyp[1]), load_vector(d, hashes + i)),
+                   hashes + i);
+    }
+  }
+  for (; i < count; ++i) {
+    hashes[i] = finish_wyhash(load_unaligned<TailOperands>(operands, i), sizes[i * size_stride]);
+  }
+}
+
+// Hashes every string as if it lay in its window, which needs no bucket.
 HWY_NOINLINE void hash_windows(HasWindows auto reader, auto rows, std::size_t count,
                                const TileSizes& sizes, std::uint64_t* HWY_RESTRICT hashes) {
   alignas(64) TailOperands operands[kTileSize];
 #pragma GCC unroll 8
-  for (std::size_t i = 0; i < count; ++i) reader.load_window(rows[i], sizes[i], operands[i]);
-#pragma GCC unroll 8
-  for (std::size_t i = 0; i < count; ++i) hashes[i] = finish_wyhash(operands[i], sizes[i]);
+  for (std::size_t i = 0; i < count; ++i) {
+    reader.load_window(rows[i], sizes.get_data()[i], operands[i]);
+  }
+  finish_hashes(reinterpret_cast<const std::byte*>(operands), sizes.get_data(), 1, count, hashes);
 }
 
 // For a string of `segment_count` whole segments and a tail of 1 to 16 bytes.
@@ -142,15 +189,25 @@ HWY_INLINE std::uint64_t hash_segmented(ByteSlice string, std::size_t segment_co
   return finish_wyhash(tail, string.size, absorb_segments(string.data, segment_count));
 }
 
+// It is not inlined, so that each loop has all the registers.
+HWY_FLATTEN HWY_NOINLINE void hash_bucket(auto reader, auto rows,
+                                          std::span<const std::uint8_t> bucket, auto hash_string,
+                                          std::uint64_t* HWY_RESTRICT hashes) {
+  for (const std::size_t i : bucket) hashes[i] = hash_string(reader.get_slice(rows[i]));
+}
+
 template <class Reader, class Rows>
-HWY_FLATTEN HWY_NOINLINE void hash_tile(Reader reader, Rows rows, std::size_t count,
-                                        std::uint64_t* HWY_RESTRICT hashes) {
-  const TileSizes sizes(reader, rows, count);
-  const auto is_common = [&](std::size_t max_size) HWY_ATTR {
-    return sizes.count_bucket(0, max_size) * kCommonSizeDivisor >= count;
-  };
+HWY_NOINLINE void hash_tile(Reader reader, Rows rows, std::size_t count,
+                            std::uint64_t* HWY_RESTRICT hashes) {
+  TileSizes sizes(reader, rows, count);
+  constexpr std::size_t kMaxShortSize = [] {
+    if constexpr (HasWindows<Reader>) return Reader::kMaxWindowSize;
+    return kSegmentBytes;
+  }();
+  const std::size_t short_count = sizes.count_sizes_up_to(kMaxShortSize);
+  const bool is_mostly_short = 2 * short_count >= count;
   // Hardware prefetchers follow neither a selection, nor the bucket order of long strings.
-  if (std::same_as<Rows, SelectedRows> || !is_common(kSegmentBytes)) {
+  if (std::same_as<Rows, SelectedRows> || !is_mostly_short) {
     for (std::size_t i = 0; i < count; ++i) __builtin_prefetch(reader.get_slice(rows[i]).data);
   }
 
@@ -158,35 +215,35 @@ HWY_FLATTEN HWY_NOINLINE void hash_tile(Reader reader, Rows rows, std::size_t co
   std::size_t min_size = 0;
   std::size_t hashed_count = 0;
   if constexpr (HasWindows<Reader>) {
-    if (is_common(Reader::kMaxWindowSize)) {
+    if (is_mostly_short) {
       hash_windows(reader, rows, count, sizes, hashes);
-      min_size = Reader::kMaxWindowSize + 1;
-      hashed_count = sizes.count_bucket(0, Reader::kMaxWindowSize);
+      min_size = kMaxShortSize + 1;
+      hashed_count = short_count;
     }
   }
-  const auto hash_bucket = [&](std::size_t max_size, auto hash_string) HWY_ATTR {
+  const auto hash_up_to = [&](std::size_t max_size, auto hash_string) HWY_ATTR {
     if (hashed_count == count || max_size < min_size) return;
-    hashed_count += sizes.visit_bucket(min_size, max_size, [&](std::size_t i) HWY_ATTR {
-      hashes[i] = hash_string(reader.get_slice(rows[i]));
-    });
+    const std::span bucket = sizes.select_bucket(min_size, max_size);
+    hash_bucket(reader, rows, bucket, hash_string, hashes);
+    hashed_count += bucket.size();
     min_size = max_size + 1;
   };
-  hash_bucket(3, [](ByteSlice string) HWY_ATTR {
+  hash_up_to(3, [](ByteSlice string) HWY_ATTR {
     return finish_wyhash(load_tail_operands(string.data, string.size), string.size);
   });
-  hash_bucket(8, [](ByteSlice string) HWY_ATTR {
+  hash_up_to(8, [](ByteSlice string) HWY_ATTR {
     return finish_wyhash(load_end_words<std::uint32_t>(string.data, string.size), string.size);
   });
-  hash_bucket(16, [](ByteSlice string) HWY_ATTR {
+  hash_up_to(16, [](ByteSlice string) HWY_ATTR {
     return finish_wyhash(load_end_words<std::uint64_t>(string.data, string.size), string.size);
   });
-  hash_bucket(32, [](ByteSlice string) HWY_ATTR { return hash_segmented(string, 1); });
+  hash_up_to(32, [](ByteSlice string) HWY_ATTR { return hash_segmented(string, 1); });
   for (std::size_t n = 2; hashed_count != count && n < kMaxClampedSize / kSegmentBytes; ++n) {
-    hash_bucket(kSegmentBytes * (n + 1),
-                [n](ByteSlice string) HWY_ATTR { return hash_segmented(string, n); });
+    hash_up_to(kSegmentBytes * (n + 1),
+               [n](ByteSlice string) HWY_ATTR { return hash_segmented(string, n); });
   }
-  hash_bucket(kMaxClampedSize,
-              [](ByteSlice string) HWY_ATTR { return call_wyhash(string.data, string.size); });
+  hash_up_to(kMaxClampedSize,
+             [](ByteSlice string) HWY_ATTR { return call_wyhash(string.data, string.size); });
   assert(hashed_count == count);
 }
 

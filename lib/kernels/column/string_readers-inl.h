@@ -107,12 +107,19 @@ struct FixedWidthReader {
     return {offset_bytes(bytes, row * width), width};
   }
 
-  void hash(auto rows, std::size_t count, std::uint64_t* HWY_RESTRICT hashes) const {
-    if (width != kSegmentBytes) return hash_in_order(*this, rows, count, hashes);
-    // A string of 16 bytes is its own operands.
-#pragma GCC unroll 8
-    for (std::size_t i = 0; i < count; ++i) {
-      hashes[i] = finish_wyhash(load_unaligned<TailOperands>(bytes, rows[i]), kSegmentBytes);
+  template <class Rows>
+  void hash(Rows rows, std::size_t count, std::uint64_t* HWY_RESTRICT hashes) const {
+    if (width != kSegmentBytes) {
+      hash_in_order(*this, rows, count, hashes);
+    } else if constexpr (std::same_as<Rows, ConsecutiveRows>) {
+      // A string of 16 bytes is its own operands.
+      static constexpr std::uint64_t kSizes = kSegmentBytes * kEachByte;
+      finish_hashes(offset_bytes(bytes, rows.first * kSegmentBytes),
+                    reinterpret_cast<const std::uint8_t*>(&kSizes), 0, count, hashes);
+    } else {
+      for (std::size_t i = 0; i < count; ++i) {
+        hashes[i] = finish_wyhash(load_unaligned<TailOperands>(bytes, rows[i]), kSegmentBytes);
+      }
     }
   }
 };

@@ -41,7 +41,7 @@ struct UpdateVisitor {
 // Applies the operation to fewer than kGroupSize keys in order, and returns a bit for each. They do
 // not fill the pipeline, so they are located in vectors and then probed, or taken one at a time.
 template <KeyOperation Operation>
-HWY_INLINE std::uint32_t apply_to_partial_group(const FilterData& filter, const HashSpan& hashes) {
+HWY_INLINE std::uint32_t apply_to_partial_group(const FilterData& filter, HashSpan hashes) {
   const std::size_t count = hashes.count;
   assert(count < kGroupSize);
   using Layout = Operation::Layout;
@@ -61,10 +61,9 @@ HWY_INLINE std::uint32_t apply_to_partial_group(const FilterData& filter, const 
     return apply_to_each(operation, cursor, count);
   }
   std::uint32_t bits = 0;
-  const HashSpan input{hashes.data, count};  // Stores to the blocks cannot alias a copy.
 #pragma GCC unroll 1
   for (std::size_t i = 0; i < count; ++i) {
-    bits |= std::uint32_t{apply_to_hash(operation, blocks, input[i])} << i;
+    bits |= std::uint32_t{apply_to_hash(operation, blocks, hashes[i])} << i;
   }
   return bits;
 }
@@ -73,7 +72,8 @@ template <KeyOperation Operation>
 std::size_t update_batch(const FilterData& filter, const HashSpan& hashes) {
   return hashes.count >= kGroupSize
              ? run_pipeline<Operation, UpdateVisitor<Operation>>(filter, hashes, nullptr)
-             : hwy::PopCount(apply_to_partial_group<Operation>(filter, hashes));
+             : hwy::PopCount(
+                   apply_to_partial_group<Operation>(filter, {hashes.data, hashes.count}));
 }
 
 // Writes the results of up to kGroupSize keys, and returns how many are set.
@@ -107,13 +107,18 @@ std::size_t check_batch(const FilterData& filter, const HashSpan& hashes, void* 
   if (hashes.count >= kGroupSize) {
     return run_pipeline<Operation, BitmapVisitor<Operation>>(filter, hashes, bitmap);
   }
-  return write_group_bits(apply_to_partial_group<Operation>(filter, hashes), hashes.count,
-                          static_cast<std::uint8_t*>(bitmap));
+  return write_group_bits(apply_to_partial_group<Operation>(filter, {hashes.data, hashes.count}),
+                          hashes.count, static_cast<std::uint8_t*>(bitmap));
 }
 
 template <KeyOperation Add>
 void add_key(const FilterData& filter, std::uint64_t hash) noexcept {
   apply_to_hash(Add(filter), BlockArray(filter), hash);
+}
+
+template <KeyOperation Add>
+void add_short_batch(const FilterData& filter, const void* hashes, std::size_t count) noexcept {
+  apply_to_partial_group<Add>(filter, {hashes, count});
 }
 
 template <BlockLayout Layout>
@@ -153,6 +158,7 @@ constexpr Kernels make_probe_kernels() {
   Kernels kernels;
   kernels.check_one = apply_to_key<Check>;
   kernels.add_one = add_key<Add>;
+  kernels.add_short = add_short_batch<Add>;
   kernels.check = check_batch<Check>;
   kernels.add = update_batch<Add>;
   kernels.find_address = find_key_address<typename Check::Layout>;

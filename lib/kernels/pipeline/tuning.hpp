@@ -28,7 +28,7 @@ inline constexpr std::size_t kInputPrefetchDistance = 16;
 // From these key counts on, a partial group locates all its keys in vectors before it accesses a
 // block. That has a fixed latency, which costs updates more than checks.
 inline constexpr std::size_t kMinLocatedCheckCount = 4;
-inline constexpr std::size_t kMinLocatedUpdateCount = 8;
+inline constexpr std::size_t kMinLocatedUpdateCount = 5;
 
 // The prefetch distance in keys, when a few keys are checked in many filters.
 inline constexpr std::size_t kMultiFilterPrefetchKeys = 64;
@@ -50,9 +50,6 @@ inline constexpr std::size_t kMaxDictionaryTableSize = std::size_t{1} << 18;
 
 // Fewer strings than this are hashed one by one, because the passes over a tile have a fixed cost.
 inline constexpr std::size_t kMinTiledStringCount = 32;
-
-// A tile is treated as one of short strings if at least 1 / this of its strings are short.
-inline constexpr std::size_t kCommonSizeDivisor = 2;
 
 // The prefetch distance of a concurrent writer, in keys.
 inline constexpr std::size_t kLockPrefetchKeys = 48;

@@ -153,6 +153,17 @@ inline constexpr bool kHasMultiplyU64 = false;
 template <class V>
 V multiply_u64(V x, std::uint64_t multiplier) = delete;
 
+// Whether these three functions exist, and beat scalar multiplies. The first returns the
+// XOR of the two halves of each 128-bit product.
+template <class D>
+inline constexpr bool kHasFoldMultiply = false;
+template <class V>
+V fold_multiply(V a, V b) = delete;
+template <class D>
+std::array<hn::Vec<D>, 2> load_pairs(D d, const void* pairs) = delete;
+template <class D>
+hn::Vec<D> load_bytes_as_words(D d, const std::uint8_t* bytes) = delete;
+
 // Writes the 16 bytes source[indices[i]], or zero where an index has kSkipLane.
 HWY_INLINE void shuffle_bytes(const void* source, const std::uint8_t* indices, void* destination) {
   for (std::size_t i = 0; i < 16; ++i) {

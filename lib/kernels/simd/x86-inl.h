@@ -104,6 +104,45 @@ HWY_INLINE VecU64 multiply_u64(VecU64 x, std::uint64_t multiplier) {
 #endif
 }
 
+template <class D>
+inline constexpr bool kHasFoldMultiply = true;
+
+// Schoolbook multiplication of 32-bit halves.
+HWY_INLINE VecU64 fold_multiply(VecU64 a, VecU64 b) {
+  const auto multiply = [](VecU64 x, VecU64 y)
+                            HWY_ATTR { return hn::MulEven(cast_to_u32(x), cast_to_u32(y)); };
+  const VecU64 a_high = swap_halves(a);
+  const VecU64 b_high = swap_halves(b);
+  const VecU64 lowest = multiply(a, b);
+  const VecU64 partial = multiply(a_high, b) + hn::ShiftRight<32>(lowest);
+  const VecU64 middle = multiply(a, b_high) + (partial & broadcast_like(a, 0xffffffff));
+  const VecU64 high =
+      multiply(a_high, b_high) + hn::ShiftRight<32>(partial) + hn::ShiftRight<32>(middle);
+  return high ^ cast_to_u64(hn::OddEven(cast_to_u32(swap_halves(middle)), cast_to_u32(lowest)));
+}
+
+// Loads a vector of pairs of words, as the first words and the second words.
+HWY_INLINE std::array<VecU64, 2> load_pairs(Tag<std::uint64_t> d, const void* pairs) {
+#if BLOOMLINE_AVX512
+  const VecU64 lower = load_vector(d, pairs);
+  const VecU64 upper = load_vector(d, offset_bytes(pairs, sizeof lower));
+  return {hn::ConcatEven(d, upper, lower), hn::ConcatOdd(d, upper, lower)};
+#else
+  const auto* const halves = static_cast<const __m128i_u*>(pairs);
+  const VecU64 even{_mm256_loadu2_m128i(halves + 2, halves)};
+  const VecU64 odd{_mm256_loadu2_m128i(halves + 3, halves + 1)};
+  return {hn::InterleaveLower(d, even, odd), hn::InterleaveUpper(d, even, odd)};
+#endif
+}
+
+HWY_INLINE VecU64 load_bytes_as_words(Tag<std::uint64_t> /*d*/, const std::uint8_t* bytes) {
+#if BLOOMLINE_AVX512
+  return {_mm512_cvtepu8_epi64(_mm_loadu_si64(bytes))};
+#else
+  return {_mm256_cvtepu8_epi64(_mm_cvtsi32_si128(load_unaligned<int>(bytes)))};
+#endif
+}
+
 inline constexpr bool kHasCompress = true;
 
 // Highway's Compress rebuilds a table on the stack for each call under GCC.
