@@ -47,6 +47,7 @@ bloomline_add_bench_part(
   suites/features.cpp
   suites/growth.cpp
   suites/headline.cpp
+  suites/joins.cpp
   suites/keys.cpp
   suites/kinds.cpp
   suites/layouts.cpp

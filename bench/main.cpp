@@ -27,6 +27,7 @@ constexpr auto kSuites = std::to_array<Suite>({
     {"features", run_features_suite, "Validity, selections, string layouts, views and the C API"},
     {"encodings", run_encodings_suite, "Dictionaries, run-end encoding, timestamps and decimals"},
     {"multi", run_multi_suite, "check_filters, check_filters_batch and FilterIndex"},
+    {"joins", run_joins_suite, "RuntimeFilterProbe, and merged builders"},
     {"growth", run_growth_suite, "FilterBuilder, ScalableFilter and check-and-add"},
     {"threads", run_threads_suite, "Two writers, and two readers"},
     {"whole", run_whole_suite, "Merging, folding, estimates and serialization"},

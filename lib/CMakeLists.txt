@@ -20,6 +20,7 @@ add_library(
   filter/estimates.cpp
   filter/merge.cpp
   filter/storage.cpp
+  format/envelope.cpp
   format/header.cpp
   format/sinks.cpp
   format/stored_filter.cpp
@@ -40,6 +41,7 @@ add_library(
   overflow/overflow_table.cpp)
 add_subdirectory(set)
 add_subdirectory(builder)
+add_subdirectory(runtime)
 add_subdirectory(index)
 add_subdirectory(scalable)
 add_subdirectory(parquet)

@@ -84,6 +84,34 @@ def make_builder_table(results: Results) -> str:
     return format_table("Whole builds for 1% FPR, allocation included.", headings, rows)
 
 
+def make_probe_table(results: Results) -> str:
+    rows = [
+        [
+            c.data["title"].removeprefix("Runtime filter of "),
+            format_number(c.get_time("RuntimeFilterProbe", "select")),
+            c.data["baseline"],
+            format_ratio(c.get_speedup("RuntimeFilterProbe", "select")),
+        ]
+        for c in results.find_comparisons("Runtime filter of ")
+    ]
+    caption = "`RuntimeFilterProbe` on rows in random order, unless they are sorted, at 2% FPR."
+    return format_table(caption, ("Build keys", "ns per row", "Compared with", "Speed"), rows)
+
+
+def make_collection_table(results: Results) -> str:
+    comparisons = results.find_comparisons("Collecting ")
+    rows = [
+        [name, *(format_ratio(1 / c.get_speedup("FilterBuilder", column)) for c in comparisons)]
+        for name, column in (
+            ("Four builders of integer batches, merged and built", "batches"),
+            ("A loop of `add` on 24-byte strings, and a build", "strings"),
+        )
+    ]
+    headings = ["Work", *(f"{int(c.data['title'].split()[1]):,} keys" for c in comparisons)]
+    caption = "Time as a multiple of that of a growing `std::vector` of hashes plus a sized filter."
+    return format_table(caption, headings, rows)
+
+
 def make_threads_table(results: Results) -> str:
     comparisons = results.find_comparisons("Threads")
     row_names = [

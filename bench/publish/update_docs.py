@@ -29,6 +29,8 @@ SECTIONS = {
     "single-keys": ({"calls"}, peer_tables.make_single_key_table),
     "columns": ({"features", "encodings"}, feature_tables.make_column_table),
     "filter-lists": ({"multi"}, peer_tables.make_filter_list_table),
+    "probes": ({"joins"}, feature_tables.make_probe_table),
+    "collection": ({"joins"}, feature_tables.make_collection_table),
     "builder": ({"growth"}, feature_tables.make_builder_table),
     "check-and-add": ({"growth"}, peer_tables.make_check_and_add_table),
     "threads": ({"threads"}, feature_tables.make_threads_table),

@@ -33,6 +33,7 @@ void run_calls_suite(Session& session, WordLists word_lists);
 void run_features_suite(Session& session, WordLists word_lists);
 void run_encodings_suite(Session& session, WordLists word_lists);
 void run_multi_suite(Session& session, WordLists word_lists);
+void run_joins_suite(Session& session, WordLists word_lists);
 void run_growth_suite(Session& session, WordLists word_lists);
 void run_threads_suite(Session& session, WordLists word_lists);
 void run_whole_suite(Session& session, WordLists word_lists);

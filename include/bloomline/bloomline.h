@@ -14,14 +14,15 @@
 #ifndef BLOOMLINE_BLOOMLINE_H
 #define BLOOMLINE_BLOOMLINE_H
 
-#include "bloomline/c/builder.h"       // IWYU pragma: export
-#include "bloomline/c/column.h"        // IWYU pragma: export
-#include "bloomline/c/filter.h"        // IWYU pragma: export
-#include "bloomline/c/keys.h"          // IWYU pragma: export
-#include "bloomline/c/multi_filter.h"  // IWYU pragma: export
-#include "bloomline/c/options.h"       // IWYU pragma: export
-#include "bloomline/c/parquet.h"       // IWYU pragma: export
-#include "bloomline/c/status.h"        // IWYU pragma: export
-#include "bloomline/c/storage.h"       // IWYU pragma: export
+#include "bloomline/c/builder.h"         // IWYU pragma: export
+#include "bloomline/c/column.h"          // IWYU pragma: export
+#include "bloomline/c/filter.h"          // IWYU pragma: export
+#include "bloomline/c/keys.h"            // IWYU pragma: export
+#include "bloomline/c/multi_filter.h"    // IWYU pragma: export
+#include "bloomline/c/options.h"         // IWYU pragma: export
+#include "bloomline/c/parquet.h"         // IWYU pragma: export
+#include "bloomline/c/runtime_filter.h"  // IWYU pragma: export
+#include "bloomline/c/status.h"          // IWYU pragma: export
+#include "bloomline/c/storage.h"         // IWYU pragma: export
 
 #endif

@@ -146,6 +146,14 @@ class Column {
   [[nodiscard]] BLOOMLINE_API Column with_validity(Bytes bitmap, std::size_t bit_offset = 0,
                                                    std::optional<Nulls> nulls = {}) const;
 
+  /// Takes the bitmap as 64-bit words.
+  template <detail::RangeOf<std::uint64_t> R>
+  [[nodiscard]] Column with_validity(const R& words, std::size_t bit_offset = 0,
+                                     std::optional<Nulls> nulls = {}) const {
+    return with_validity(Bytes(std::ranges::data(words), 8 * std::ranges::size(words)), bit_offset,
+                         nulls);
+  }
+
   /// Returns the column with the null policy `nulls`. The default is `Nulls::miss`.
   [[nodiscard]] Column with_nulls(Nulls nulls) const noexcept {
     Column column = *this;
@@ -161,6 +169,13 @@ class Column {
     column.data_.selection = rows.data();
     column.data_.selected_count = rows.size();
     return column;
+  }
+
+  /// Takes the rows as `int32_t`, none of which may be negative.
+  template <detail::RangeOf<std::int32_t> R>
+  [[nodiscard]] Column with_selection(const R& rows) const noexcept {
+    return with_selection(
+        {reinterpret_cast<const std::uint32_t*>(std::ranges::data(rows)), std::ranges::size(rows)});
   }
 
   /// Returns the number of keys that a batch call sees: the selected rows, or all rows.

@@ -26,7 +26,8 @@ inline constexpr std::size_t kHeaderBytes = 64;
 
 /// Reads and verifies only the first `kHeaderBytes` of `prefix`, so that a host can learn how much
 /// more to fetch. Throws `truncated` if `prefix` is shorter, `corrupt` if it is corrupt or is not a
-/// filter, and `unsupported` for an unknown version, kind or hash.
+/// filter, and `unsupported` for an unknown version, kind or hash, and for a stored `FilterBuilder`
+/// or `RuntimeFilter`, which have no such header.
 [[nodiscard]] BLOOMLINE_API StoredInfo inspect(Bytes prefix);
 
 }  // namespace bloomline

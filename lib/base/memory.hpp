@@ -22,10 +22,11 @@ inline bool is_mapped(std::size_t size, const std::pmr::memory_resource* memory)
   return memory == nullptr && size >= kHugePageBytes;
 }
 
-// Returns `size` bytes that are aligned to a cache line.
-inline std::byte* allocate_bytes(std::size_t size, std::pmr::memory_resource* memory) {
+// The system allocator is several times faster for an alignment of at most 16.
+inline std::byte* allocate_bytes(std::size_t size, std::pmr::memory_resource* memory,
+                                 std::size_t alignment = kBlockBytes) {
   if (is_mapped(size, memory)) return map_zero_pages(size);
-  return static_cast<std::byte*>(get_resource_or_default(memory)->allocate(size, kBlockBytes));
+  return static_cast<std::byte*>(get_resource_or_default(memory)->allocate(size, alignment));
 }
 
 inline std::byte* allocate_zeros(std::size_t size, std::pmr::memory_resource* memory) {
@@ -34,12 +35,12 @@ inline std::byte* allocate_zeros(std::size_t size, std::pmr::memory_resource* me
   return address;
 }
 
-inline void free_bytes(void* address, std::size_t size,
-                       std::pmr::memory_resource* memory) noexcept {
+inline void free_bytes(void* address, std::size_t size, std::pmr::memory_resource* memory,
+                       std::size_t alignment = kBlockBytes) noexcept {
   if (is_mapped(size, memory)) {
     unmap_pages(static_cast<std::byte*>(address), size);
   } else {
-    get_resource_or_default(memory)->deallocate(address, size, kBlockBytes);
+    get_resource_or_default(memory)->deallocate(address, size, alignment);
   }
 }
 

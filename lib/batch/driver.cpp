@@ -141,12 +141,15 @@ std::optional<HashSpan> find_hash_array(const ColumnData& column) {
 
 }  // namespace
 
-std::size_t check_rows(const KeyColumns& keys, const ResultSpan& results, ChunkProbe probe,
-                       std::size_t in_place_size) {
-  const char* const call = get_call_name(results);
+void validate_check(const char* call, const KeyColumns& keys, const ResultSpan& results) {
   require_result_size(call, results, keys.column.selected_count);
   if (results.format == ResultSpan::Format::row_indices) require_separate_rows(keys, results);
   validate_keys(call, keys);
+}
+
+std::size_t check_rows(const KeyColumns& keys, const ResultSpan& results, ChunkProbe probe,
+                       std::size_t in_place_size) {
+  validate_check(get_call_name(results), keys, results);
   ResultWriter writer(keys, results);
   const std::optional<ValueRange> values = find_shared_values(keys);
   if (!values) {
@@ -175,8 +178,7 @@ std::size_t check_and_add_rows(const KeyColumns& keys, std::span<std::uint8_t> b
   constexpr const char* kCall = "check_and_add_batch";
   const ResultSpan results{ResultSpan::Format::bitmap, bitmap.data(), bitmap.size()};
   const std::size_t key_count = keys.column.selected_count;
-  require_result_size(kCall, results, key_count);
-  validate_keys(kCall, keys);
+  validate_check(kCall, keys, results);
   ResultWriter writer(keys, results);
   for (ChunkSource chunk(keys); chunk.advance();) {
     const std::size_t first = chunk.get_first();

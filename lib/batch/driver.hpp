@@ -12,6 +12,9 @@ namespace bloomline::detail {
 // instead of rows.
 using ChunkProbe = FunctionRef<void(ChunkSource& chunk, std::uint8_t* bitmap)>;
 
+// Throws unless `keys` can be read, and `results` can take their results.
+void validate_check(const char* call, const KeyColumns& keys, const ResultSpan& results);
+
 // Does all of check_batch, check_batch_bools or select but the probing, and returns the number of
 // hits. `in_place_size` is as in ChunkSource.
 std::size_t check_rows(const KeyColumns& keys, const ResultSpan& results, ChunkProbe probe,

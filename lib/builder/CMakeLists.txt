@@ -1,1 +1,2 @@
-target_sources(bloomline PRIVATE builder.cpp hash_collector.cpp hash_log.cpp)
+target_sources(bloomline PRIVATE builder.cpp building.cpp format.cpp hash_collector.cpp
+                                 hash_log.cpp)

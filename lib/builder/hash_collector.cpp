@@ -1,23 +1,52 @@
 #include "builder/hash_collector.hpp"
 
-#include <algorithm>
+#include <numeric>
+#include <optional>
+#include <utility>
 
-#include "base/bits.hpp"
 #include "hash/mix.hpp"
+#include "set/summary_kernels.hpp"
 
 namespace bloomline::detail {
 namespace {
 
-constexpr std::size_t kMinSetCapacity = 8;
+constexpr std::size_t kMinLogCapacity = 12;
 
-// An entry takes 8 bytes in the log and 12 in the set that replaces it. So 7 entries for every 6
-// distinct hashes peak just below kMaxBytesPerKey.
-constexpr std::size_t get_max_log_entries(std::size_t distinct_count) {
-  return distinct_count + distinct_count / 6;
-}
+// From this many distinct hashes on, the sketch fits within kMaxBytesPerKey.
+constexpr std::size_t kMinKeptSketchCount = 896;
+
+// Up to this many entries, an exact count is faster than a sketch.
+constexpr std::size_t kMaxUnsketchedCount = 128;
+
+// Six standard errors above kMaxExactCount.
+constexpr std::size_t kMaxEstimateForExactCount = kMaxExactCount + kMaxExactCount / 10;
+
+// A set above this size does not stay in L2.
+constexpr std::size_t kMinPrefetchedSetBytes = std::size_t{256} << 10;
 
 HashSpan drop_front(const HashSpan& hashes, std::size_t count) {
   return {offset_bytes(hashes.data, count * sizeof(std::uint64_t)), hashes.count - count};
+}
+
+// LSD radix sort on the offsets from the smallest hash, so a narrow range takes few passes.
+void sort_hashes(std::pmr::vector<std::int64_t>& hashes, const HashBounds& bounds) {
+  constexpr int kDigitBits = 11;
+  constexpr std::size_t kDigitCount = std::size_t{1} << kDigitBits;
+  if (hashes.size() < kDigitCount) {
+    std::ranges::sort(hashes);
+    return;
+  }
+  std::pmr::vector<std::int64_t> sorted(hashes.size(), hashes.get_allocator());
+  for (int shift = 0; shift < std::bit_width(bounds.get_span()); shift += kDigitBits) {
+    const auto get_digit = [&](std::int64_t hash) {
+      return (HashBounds{bounds.min_hash, hash}.get_span() >> shift) % kDigitCount;
+    };
+    std::array<std::size_t, kDigitCount> offsets{};
+    for (const std::int64_t hash : hashes) ++offsets[get_digit(hash)];
+    std::exclusive_scan(offsets.begin(), offsets.end(), offsets.begin(), std::size_t{0});
+    for (const std::int64_t hash : hashes) sorted[offsets[get_digit(hash)]++] = hash;
+    hashes.swap(sorted);
+  }
 }
 
 }  // namespace
@@ -26,94 +55,141 @@ HashCollector::~HashCollector() {
   if (sketch_ != nullptr) make_allocator(memory_).delete_object(sketch_);
 }
 
-bool HashCollector::add(const HashSpan& hashes, std::uint64_t max_count) {
-  HashSpan pending{hashes.data, hashes.count};
-  if (sketch_ == nullptr && set_capacity_ == 0) reset_set(kMinSetCapacity);
-  while (sketch_ == nullptr) {
-    pending = drop_front(pending, insert_into_set(pending));
-    if (pending.count == 0) return set_.get_entry_count() <= max_count;
-    // The set is full, and the first pending hash is new.
-    if (set_.get_entry_count() >= max_count) return false;
-    if (set_capacity_ < kMaxExactCount) {
-      double_set();
-    } else {
-      start_sketch();
-    }
+HashSpan HashCollector::add(HashSpan hashes, bool is_sketched) {
+  if (sketch_ != nullptr) {
+    const HashSpan window = log_.get_window();
+    sketch_->add_hashes(window.data, window.count);
+    if (!is_sketched) sketch_->add_hashes(hashes.data, hashes.count);
   }
+  do {
+    hashes = drop_front(
+        hashes, set_.get_capacity() != 0 ? insert_hashes(set_, hashes) : log_.append(hashes));
+  } while (hashes.count != 0 && make_room(hashes));
+  return hashes;
+}
 
-  sketch_->add_hashes(pending.data, pending.count);
-  if (estimate_count() > max_count) return false;
-  while (pending.count != 0) {
-    if (set_capacity_ != 0) {
-      pending = drop_front(pending, insert_into_set(pending));
-      if (pending.count != 0) move_set_to_log();
-    } else {
-      pending = drop_front(pending, append_to_log(pending));
-      if (pending.count != 0) move_log_to_set();
-    }
+bool HashCollector::merge_sketch(const HashCollector& other) {
+  if (other.sketch_ == nullptr || other.seed_ != seed_) return false;
+  if (sketch_ == nullptr) {
+    sketch_ = make_allocator(memory_).new_object<HyperLogLog>(compute_sketch({}));
+  }
+  const HashSpan window = other.log_.get_window();
+  sketch_->merge(*other.sketch_);
+  sketch_->add_hashes(window.data, window.count);
+  return true;
+}
+
+bool HashCollector::make_room(const HashSpan& pending) {
+  std::uint64_t count = estimate_for_growth(pending);
+  // A build compares the limit with estimate_count(), so only that may end the collector.
+  if (count > max_count_ && estimate_count(pending) > max_count_) return false;
+  // The exact count guarantees progress, however low the estimate is.
+  count = std::max<std::uint64_t>(std::min(count, max_count_), last_exact_count_);
+
+  if (set_.get_capacity() != 0) {
+    last_exact_count_ = set_.get_entry_count();
+    set_.for_each_span([&](HashSpan hashes) {
+      while ((hashes = drop_front(hashes, log_.append(hashes))).count != 0) {
+        log_.grow(last_exact_count_);
+      }
+    });
+    set_ = {};
+  } else if (log_.get_entry_count() <= count + count / 5) {
+    log_.grow(std::max<std::size_t>(kMinLogCapacity, count + count / 2));
+  } else {
+    move_log_to_set(count);
   }
   return true;
 }
 
-void HashCollector::reset_set(std::size_t capacity) {
-  set_ = {};
-  set_ = HashSet(capacity, memory_);
-  set_capacity_ = capacity;
-  // Each table has its own order. With a shared one, a merge would insert hashes sorted by bucket,
-  // which forms one long cluster and takes quadratic time.
-  set_salt_ = mix64(combine_hashes(reinterpret_cast<std::uintptr_t>(this), capacity));
+// The two containers together reach kMaxBytesPerKey, so the sketch waits on the stack.
+void HashCollector::move_log_to_set(std::size_t expected_count) {
+  auto allocator = make_allocator(memory_);
+  std::optional<HyperLogLog> sketch;
+  if (sketch_ != nullptr) {
+    sketch = *sketch_;
+    allocator.delete_object(std::exchange(sketch_, nullptr));
+  }
+  set_ = copy_to_set({}, expected_count, memory_);
+  log_.clear();
+  if (sketch) sketch_ = allocator.new_object<HyperLogLog>(*sketch);
 }
 
-std::size_t HashCollector::insert_into_set(const HashSpan& hashes) {
-  const auto get_position = [salt = set_salt_](std::uint64_t hash) {
-    return mix_fibonacci(hash ^ salt);
-  };
-  return visit_with_prefetch(
-      hashes, [&](std::uint64_t hash) { set_.prefetch(get_position(hash)); },
-      [&](std::size_t, std::uint64_t hash) {
-        if (set_.get_entry_count() == set_capacity_) return set_.contains(hash, get_position(hash));
-        set_.insert(hash, get_position(hash));
-        return true;
-      });
-}
-
-// The hashes move through the stack, so that the two tables are never allocated together.
-[[gnu::noinline]] void HashCollector::double_set() {
-  std::array<std::uint64_t, kMaxExactCount / 2> hashes;
-  std::size_t count = 0;
-  set_.for_each_span([&](const HashSpan& span) {
-    std::memcpy(&hashes[count], span.data, span.count * sizeof(std::uint64_t));
-    count += span.count;
-  });
-  reset_set(2 * count);
-  insert_into_set({hashes.data(), count});
-}
-
-void HashCollector::start_sketch() {
-  sketch_ = make_allocator(memory_).new_object<HyperLogLog>(seed_);
-  set_.for_each_span([&](const HashSpan& span) { sketch_->add_hashes(span.data, span.count); });
-}
-
-std::size_t HashCollector::append_to_log(const HashSpan& hashes) {
-  // The exact count guarantees progress, however low the estimate is.
-  const std::size_t max_entry_count =
-      get_max_log_entries(std::max<std::size_t>(estimate_count(), last_exact_count_));
-  const std::size_t count = std::min(hashes.count, max_entry_count - log_.get_entry_count());
-  log_.append({hashes.data, count}, max_entry_count);
+std::uint64_t HashCollector::estimate_for_growth(const HashSpan& pending) {
+  if (sketch_ != nullptr) return sketch_->estimate_count();
+  const std::size_t entry_count = get_entry_count() + pending.count;
+  if (entry_count <= kMaxUnsketchedCount) return count_exactly(pending, entry_count);
+  const HyperLogLog sketch = compute_sketch(pending);
+  const std::uint64_t count = sketch.estimate_count();
+  if (count >= kMinKeptSketchCount) {
+    sketch_ = make_allocator(memory_).new_object<HyperLogLog>(sketch);
+  }
   return count;
 }
 
-void HashCollector::move_set_to_log() {
-  last_exact_count_ = set_.get_entry_count();
-  set_.for_each_span([&](const HashSpan& span) { append_to_log(span); });
-  set_ = {};
-  set_capacity_ = 0;
+HyperLogLog HashCollector::compute_sketch(const HashSpan& pending) const {
+  HyperLogLog sketch = sketch_ != nullptr ? *sketch_ : HyperLogLog(seed_);
+  const auto add_span = [&](const HashSpan& span) { sketch.add_hashes(span.data, span.count); };
+  if (sketch_ != nullptr) {
+    add_span(log_.get_window());
+  } else {
+    for_each_span(add_span);
+  }
+  add_span(pending);
+  return sketch;
 }
 
-void HashCollector::move_log_to_set() {
-  reset_set(log_.get_entry_count());
-  log_.for_each_span([&](const HashSpan& span) { insert_into_set(span); });
-  log_.clear();
+std::uint64_t HashCollector::estimate_count(const HashSpan& pending) const {
+  // So few entries leave half of the registers zero, which keeps any estimate below the limit.
+  const std::size_t entry_count = get_entry_count() + pending.count;
+  if (entry_count <= HyperLogLog::kRegisterCount / 2) return count_exactly(pending, entry_count);
+  const std::uint64_t estimate = compute_sketch(pending).estimate_count();
+  if (estimate > kMaxEstimateForExactCount) return estimate;
+  const std::uint64_t count = count_exactly(pending, estimate);
+  return count <= kMaxExactCount ? count : std::max<std::uint64_t>(estimate, kMaxExactCount + 1);
+}
+
+std::uint64_t HashCollector::count_exactly(const HashSpan& pending,
+                                           std::size_t expected_count) const {
+  if (get_entry_count() + pending.count <= 1) return get_entry_count() + pending.count;
+  // It holds a set for kMaxUnsketchedCount entries, so that a small builder counts on the stack.
+  alignas(kBlockBytes) std::array<std::byte, 2048> buffer;
+  std::pmr::monotonic_buffer_resource memory(buffer.data(), buffer.size(),
+                                             get_resource_or_default(memory_));
+  // At a lower load, fewer probes leave their first bucket, which is unpredictable.
+  return copy_to_set(pending, expected_count + expected_count / 3, &memory).get_entry_count();
+}
+
+HashSet HashCollector::copy_to_set(const HashSpan& pending, std::size_t expected_count,
+                                   std::pmr::memory_resource* memory) const {
+  // The margin is four standard errors of the estimate.
+  for (std::size_t capacity = expected_count + expected_count / 16 + 1;; capacity *= 2) {
+    HashSet set(capacity, memory);
+    bool has_room = true;
+    const auto insert_span = [&](const HashSpan& hashes) {
+      has_room = has_room && insert_hashes(set, hashes) == hashes.count;
+    };
+    for_each_span(insert_span);
+    insert_span(pending);
+    if (has_room) return set;
+  }
+}
+
+std::size_t HashCollector::insert_hashes(HashSet& set, const HashSpan& hashes) const noexcept {
+  // Each collector has its own order. With a shared one, a merge would insert hashes sorted by
+  // bucket, which forms one long cluster and takes quadratic time.
+  const auto get_position = [salt = mix64(reinterpret_cast<std::uintptr_t>(this))](
+                                std::uint64_t hash) { return mix_fibonacci(hash ^ salt); };
+  const auto insert_hash = [&](std::size_t /*index*/, std::uint64_t hash) {
+    if (set.is_full()) return set.contains(hash, get_position(hash));
+    set.insert(hash, get_position(hash));
+    return true;
+  };
+  if (set.get_memory_bytes() < kMinPrefetchedSetBytes) {
+    return visit_with_prefetch(hashes, [](std::uint64_t) {}, insert_hash);
+  }
+  return visit_with_prefetch(
+      hashes, [&](std::uint64_t hash) { set.prefetch(get_position(hash)); }, insert_hash);
 }
 
 void HashCollector::for_each_span(HashVisitor visit) const {
@@ -121,9 +197,26 @@ void HashCollector::for_each_span(HashVisitor visit) const {
   log_.for_each_span(visit);
 }
 
-std::uint64_t HashCollector::estimate_count() const noexcept {
-  if (sketch_ == nullptr) return set_.get_entry_count();
-  return std::max<std::uint64_t>(sketch_->estimate_count(), kMaxExactCount + 1);
+void HashCollector::add_to(const FilterData& filter) const {
+  for_each_span([&](const HashSpan& hashes) { get_kernels(filter).add(filter, hashes); });
+}
+
+HashBounds HashCollector::find_bounds() const {
+  const SummaryKernels& kernels = find_summary_kernels();
+  HashBounds bounds;
+  for_each_span([&](const HashSpan& hashes) { bounds.extend(kernels.find_bounds(hashes)); });
+  return bounds;
+}
+
+std::pmr::vector<std::int64_t> HashCollector::copy_sorted_hashes() const {
+  std::pmr::vector<std::int64_t> sorted(get_resource_or_default(memory_));
+  sorted.reserve(get_entry_count());
+  for_each_span([&](const HashSpan& hashes) {
+    sorted.append_range(std::span(static_cast<const std::int64_t*>(hashes.data), hashes.count));
+  });
+  sort_hashes(sorted, find_bounds());
+  sorted.erase(std::ranges::unique(sorted).begin(), sorted.end());
+  return sorted;
 }
 
 std::size_t HashCollector::get_entry_count() const noexcept {

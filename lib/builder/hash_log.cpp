@@ -1,66 +1,56 @@
 #include "builder/hash_log.hpp"
 
-#include <algorithm>
-
-#include "base/bits.hpp"
 #include "base/memory.hpp"
 
 namespace bloomline::detail {
-
-// Page faults cost more than the rest of an append, so from this many entries on, segments are
-// whole huge pages. The unused part of one then adds at most 14 bytes for each entry.
-constexpr std::size_t kMinEntriesForHugePages = kHugePageBytes / 14;
 
 // The header of an allocation. The hashes follow it.
 struct HashLog::Segment {
   Segment* previous;
   std::size_t size_bytes;
-  std::size_t entry_count;
 
   std::uint64_t* get_entries() noexcept { return reinterpret_cast<std::uint64_t*>(this + 1); }
-  [[nodiscard]] std::size_t get_free_count() const noexcept {
-    return (size_bytes - sizeof(Segment)) / sizeof(std::uint64_t) - entry_count;
+  [[nodiscard]] std::size_t get_capacity() const noexcept {
+    return (size_bytes - sizeof(Segment)) / sizeof(std::uint64_t);
   }
 };
 
-void HashLog::add_segment(std::size_t expected_entry_count) {
-  const std::size_t capacity = std::max(expected_entry_count - entry_count_, entry_count_ / 32);
-  std::size_t size_bytes = sizeof(Segment) + capacity * sizeof(std::uint64_t);
-  if (entry_count_ >= kMinEntriesForHugePages && is_mapped(kHugePageBytes, memory_)) {
-    size_bytes = ceil_div(size_bytes, kHugePageBytes) * kHugePageBytes;
-  }
-  last_segment_ = new (allocate_bytes(size_bytes, memory_)) Segment{last_segment_, size_bytes, 0};
+void HashLog::grow(std::size_t max_capacity) {
+  assert(get_free_count() == 0 && max_capacity > capacity_);
+  std::size_t size_bytes = sizeof(Segment) + (max_capacity - capacity_) * sizeof(std::uint64_t);
+  // Faults on small pages cost more than the rest of an append.
+  if (is_mapped(size_bytes, memory_)) size_bytes -= size_bytes % kHugePageBytes;
+  last_segment_ = new (allocate_bytes(size_bytes, memory_, alignof(Segment)))
+      Segment{last_segment_, size_bytes};
+  capacity_ += last_segment_->get_capacity();
+  cursor_.next = cursor_.end = window_start_ = last_segment_->get_entries();
+  segment_end_ = window_start_ + last_segment_->get_capacity();
 }
 
-void HashLog::append(const HashSpan& hashes, std::size_t expected_entry_count) {
-  for (std::size_t first = 0; first < hashes.count;) {
-    if (last_segment_ == nullptr || last_segment_->get_free_count() == 0) {
-      add_segment(expected_entry_count);
-    }
-    Segment& segment = *last_segment_;
-    const std::size_t count = std::min(hashes.count - first, segment.get_free_count());
-    std::memcpy(segment.get_entries() + segment.entry_count,
-                offset_bytes(hashes.data, first * sizeof(std::uint64_t)),
-                count * sizeof(std::uint64_t));
-    segment.entry_count += count;
-    entry_count_ += count;
-    first += count;
-  }
+std::size_t HashLog::append(const HashSpan& hashes) noexcept {
+  const std::size_t count = std::min(hashes.count, get_free_count());
+  if (count != 0) std::memcpy(cursor_.next, hashes.data, count * sizeof(std::uint64_t));
+  window_start_ = cursor_.next += count;
+  // A window of one chunk is still in L1 when the owner reads it.
+  cursor_.end = cursor_.next + std::min(kChunkSize, get_free_count());
+  return count;
 }
 
 void HashLog::clear() noexcept {
   while (last_segment_ != nullptr) {
     Segment* const segment = last_segment_;
     last_segment_ = segment->previous;
-    free_bytes(segment, segment->size_bytes, memory_);
+    free_bytes(segment, segment->size_bytes, memory_, alignof(Segment));
   }
-  entry_count_ = 0;
+  cursor_.next = cursor_.end = window_start_ = segment_end_ = nullptr;
+  capacity_ = 0;
 }
 
 // The newest segment comes first, because it is the most likely to be in the cache.
 void HashLog::for_each_span(HashVisitor visit) const {
   for (Segment* segment = last_segment_; segment != nullptr; segment = segment->previous) {
-    visit({segment->get_entries(), segment->entry_count});
+    const std::size_t free_count = segment == last_segment_ ? get_free_count() : 0;
+    visit({segment->get_entries(), segment->get_capacity() - free_count});
   }
 }
 

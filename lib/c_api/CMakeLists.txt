@@ -7,5 +7,6 @@ target_sources(
           multi_filter.cpp
           options.cpp
           parquet.cpp
+          runtime_filter.cpp
           status.cpp
           storage.cpp)

@@ -1,20 +1,24 @@
-#include "bloomline/c/builder.h"
+#include "builder.hpp"
 
-#include <algorithm>
-
-#include "bloomline/builder.hpp"
 #include "column.hpp"
 #include "handle.hpp"
-
-struct bloomline_builder {                // NOLINT(readability-identifier-naming)
-  bloomline::c_api::SharedMemory memory;  // It is destroyed after `builder`.
-  bloomline::FilterBuilder builder;
-};
 
 namespace bloomline::c_api {
 namespace {
 
 auto& get_builder(auto* handle) { return require_non_null(handle, "builder").builder; }
+
+// Sets `*out` to a new handle of make_builder(options).
+bloomline_status create_builder(const char* function_name, const bloomline_options* c_options,
+                                bloomline_builder** out, const auto& make_builder) {
+  return store_result(function_name, out, "out", [&] {
+    ValidatedOptions validated(c_options);
+    if (validated.kind != Kind::blocked) throw_unsupported_kind(validated.c_kind);
+    const SharedMemory memory = make_memory_resource(validated.allocator);
+    validated.options.memory = memory.get();
+    return new bloomline_builder{memory, make_builder(validated)};
+  });
+}
 
 }  // namespace
 
@@ -23,13 +27,33 @@ extern "C" {
 BLOOMLINE_API bloomline_status bloomline_builder_create(double fpr,
                                                         const bloomline_options* options,
                                                         bloomline_builder** out) {
-  return store_result(__func__, out, "out", [&] {
-    ValidatedOptions validated(options);
-    if (validated.kind != Kind::blocked) throw_unsupported_kind(validated.c_kind);
-    const SharedMemory memory = make_memory_resource(validated.allocator);
-    validated.options.memory = memory.get();
-    return new bloomline_builder{memory,
-                                 FilterBuilder(fpr, validated.options, validated.max_bytes)};
+  return create_builder(__func__, options, out, [&](const ValidatedOptions& validated) {
+    return FilterBuilder(fpr, validated.options, validated.max_bytes);
+  });
+}
+
+BLOOMLINE_API bloomline_status bloomline_builder_for_bits_per_key(double bits_per_key,
+                                                                  const bloomline_options* options,
+                                                                  bloomline_builder** out) {
+  return create_builder(__func__, options, out, [&](const ValidatedOptions& validated) {
+    return FilterBuilder::for_bits_per_key(bits_per_key, validated.options, validated.max_bytes);
+  });
+}
+
+BLOOMLINE_API bloomline_status bloomline_builder_deserialize(const void* bytes, size_t size,
+                                                             const bloomline_options* options,
+                                                             bloomline_builder** out) {
+  return create_builder(__func__, options, out, [&](const ValidatedOptions& validated) {
+    return FilterBuilder::deserialize(require_bytes(bytes, size, "bytes"), validated.options.memory,
+                                      validated.options.key_normalization);
+  });
+}
+
+BLOOMLINE_API bloomline_status bloomline_builder_serialize_to(
+    const bloomline_builder* builder, bool (*write)(void* context, const void* data, size_t size),
+    void* context) {
+  return translate_exceptions(__func__, [&] {
+    CallbackWriter(write, context).write_piece(get_builder(builder).serialize());
   });
 }
 
@@ -42,12 +66,21 @@ BLOOMLINE_API bloomline_status bloomline_builder_copy(const bloomline_builder* b
 BLOOMLINE_API void bloomline_builder_free(bloomline_builder* builder) { delete builder; }
 
 BLOOMLINE_API bloomline_status bloomline_builder_add(bloomline_builder* builder, uint64_t key) {
-  return translate_exceptions(__func__, [&] { get_builder(builder).add(key); });
+  // A 128-bit integer has the same hash, and a runtime filter does not report it as a bound.
+  return translate_exceptions(__func__, [&] { get_builder(builder).add(__uint128_t{key}); });
 }
 
 BLOOMLINE_API bloomline_status bloomline_builder_add_batch(bloomline_builder* builder,
                                                            const bloomline_column* keys) {
   return translate_exceptions(__func__, [&] { get_builder(builder).add_batch(to_column(keys)); });
+}
+
+BLOOMLINE_API bloomline_status bloomline_builder_add_rows(bloomline_builder* builder,
+                                                          const bloomline_column* columns,
+                                                          size_t column_count) {
+  return translate_exceptions(__func__, [&] {
+    get_builder(builder).add_rows(ColumnList(columns, column_count).get_columns());
+  });
 }
 
 BLOOMLINE_API bloomline_status bloomline_builder_merge(bloomline_builder* builder,
@@ -61,20 +94,6 @@ BLOOMLINE_API bloomline_status bloomline_builder_build_filter(const bloomline_bu
   return store_result(__func__, out, "out", [&] {
     const bloomline_builder& handle = require_non_null(builder, "builder");
     return new bloomline_filter{handle.memory, BLOOMLINE_BLOCKED, handle.builder.build_filter()};
-  });
-}
-
-BLOOMLINE_API bloomline_status bloomline_builder_copy_hashes(const bloomline_builder* builder,
-                                                             uint64_t* hashes, size_t capacity,
-                                                             size_t* hash_count) {
-  return store_result(__func__, hash_count, "hash_count", [&] {
-    require_span(hashes, capacity, "hashes");
-    const std::vector<std::uint64_t> copied = get_builder(builder).copy_hashes();
-    if (hashes != nullptr) {
-      if (capacity < copied.size()) throw_short_output("capacity", capacity, copied.size());
-      std::ranges::copy(copied, hashes);
-    }
-    return copied.size();
   });
 }
 

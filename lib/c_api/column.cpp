@@ -147,6 +147,12 @@ Column to_column(const bloomline_column* keys) {
 }
 // NOLINTEND(misc-no-recursion)
 
+ColumnList::ColumnList(const bloomline_column* columns, std::size_t column_count) {
+  require_span(columns, column_count, "columns");
+  columns_.reserve(column_count);
+  for (std::size_t i = 0; i < column_count; ++i) columns_.push_back(to_column(columns + i));
+}
+
 extern "C" {
 
 BLOOMLINE_API uint64_t bloomline_hash_double(double key) { return hash(key); }

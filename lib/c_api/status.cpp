@@ -52,6 +52,14 @@ bloomline_status record_current_exception(const char* function_name) {
   }
 }
 
+void CallbackWriter::write_piece(Bytes piece) {
+  if (!write_(context_, piece.data(), piece.size())) {
+    throw Error(Error::Code::io, "the write callback failed for " + std::to_string(piece.size()) +
+                                     " bytes at offset " + std::to_string(offset_));
+  }
+  offset_ += piece.size();
+}
+
 void throw_null_argument(const char* name) {
   throw Error(Error::Code::invalid_argument, std::string(name) + " is null");
 }

@@ -54,6 +54,22 @@ inline std::int32_t require_in_range(std::int32_t value, std::int32_t min_value,
   return value;
 }
 
+// Passes a stored form to the caller's `write`, and throws `io` if that fails.
+class CallbackWriter {
+ public:
+  using Callback = bool (*)(void* context, const void* data, std::size_t size);
+
+  CallbackWriter(Callback write, void* context)
+      : write_(&require_non_null(write, "write")), context_(context) {}
+
+  void write_piece(Bytes piece);
+
+ private:
+  Callback write_;
+  void* context_;
+  std::size_t offset_ = 0;
+};
+
 // Sets `*out` to compute(). It checks `out` first, so that a null one changes nothing.
 template <class T, class Compute>
 bloomline_status store_result(const char* function_name, T* out, const char* out_name,

@@ -37,16 +37,8 @@ BLOOMLINE_API bloomline_status bloomline_serialize_to(const bloomline_filter* fi
                                                                     size_t size),
                                                       void* context) {
   return translate_exceptions(__func__, [&] {
-    require_non_null(write, "write");
-    std::size_t offset = 0;
-    const auto write_piece = [&](Bytes piece) {
-      if (!write(context, piece.data(), piece.size())) {
-        throw Error(Error::Code::io, "the write callback failed for " +
-                                         std::to_string(piece.size()) + " bytes at offset " +
-                                         std::to_string(offset));
-      }
-      offset += piece.size();
-    };
+    CallbackWriter writer(write, context);
+    const auto write_piece = [&](Bytes piece) { writer.write_piece(piece); };
     read_filter<void>(filter, [&](const auto& reader) { reader.serialize_to(write_piece); });
   });
 }

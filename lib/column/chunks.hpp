@@ -32,6 +32,20 @@ struct KeyColumns {
   }
 };
 
+// `get_column` returns an element of `columns`. Throws if there is none.
+KeyColumns make_key_columns(const char* call, const ColumnKernels& kernels,
+                            std::span<const Column> columns,
+                            FunctionRef<Column(std::size_t)> get_column);
+
+inline bool may_have_nulls(const KeyColumns& keys) {
+  bool has_bitmap = false;
+  keys.for_each_column([&](const ColumnData& column, std::size_t /*index*/) {
+    has_bitmap = has_bitmap || column.values.validity.bits != nullptr ||
+                 column.row_validity.bits != nullptr || column.values.type == ValueType::null;
+  });
+  return has_bitmap;
+}
+
 // Throws unless the columns have one size and every key can be read, so that no call fails half
 // way. `call` starts the message. The rest of this file requires keys that have passed.
 void validate_keys(const char* call, const KeyColumns& keys);

@@ -143,6 +143,15 @@ void validate_rows(const char* call, const ColumnKernels& kernels, const ColumnD
   if (column.encoding == RowEncoding::run_end) validate_run_ends(call, kernels, column);
 }
 
+KeyColumns make_key_columns(const char* call, const ColumnKernels& kernels,
+                            std::span<const Column> columns,
+                            FunctionRef<Column(std::size_t)> get_column) {
+  if (columns.empty()) {
+    throw_error(Code::invalid_argument, "{}: columns is empty: expected at least one column", call);
+  }
+  return {kernels, columns[0].data(), columns.size(), get_column};
+}
+
 void validate_keys(const char* call, const KeyColumns& keys) {
   keys.for_each_column([&](const ColumnData& column, std::size_t index) {
     if (column.selected_count != keys.column.selected_count) {

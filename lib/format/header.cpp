@@ -31,11 +31,9 @@ constexpr auto kStoredKinds = std::to_array<StoredKind>({
     {Kind::counting, "CountingFilter", 1, 2},
     {Kind::scalable, "ScalableFilter", 2, 2},
     {Kind::exact_set, "dedup state", 3, 3},
+    {kBuilderKind, "FilterBuilder", 3, 3},
+    {kRuntimeFilterKind, "RuntimeFilter", 3, 3},
 });
-
-const char* get_class_name(Kind kind) {
-  return std::ranges::find(kStoredKinds, kind, &StoredKind::kind)->name;
-}
 
 bool has_sizing_target_bits(const FileHeader& header) {
   return header.sizing_target.key_count != 0 ||
@@ -72,17 +70,6 @@ void validate_layout_fields(const FileHeader& header) {
   }
 }
 
-void validate_key_fields(const FileHeader& header) {
-  if (header.key_kind > KeyKind::numbers) {
-    throw_error(Code::unsupported, "unknown key kind {}: expected 0, 1 or 2",
-                std::to_underlying(header.key_kind));
-  }
-  if (header.normalization_flags > (kIgnoreCaseFlag | kTrimFlag)) {
-    throw_error(Code::unsupported, "unknown key normalization flags {}: expected 0 to 3",
-                header.normalization_flags);
-  }
-}
-
 void validate_size_fields(const FileHeader& header) {
   constexpr std::uint64_t kMaxBlockCount = kMaxBytes / kBlockBytes;
   const std::uint64_t block_count =
@@ -112,19 +99,17 @@ void validate_size_fields(const FileHeader& header) {
   }
 }
 
-// A later version may move the checksum, so an unknown version is reported before corruption is.
-FileHeader parse_header(Bytes bytes, Code short_input_code) {
+// Returns the kind, or nothing if `bytes` end before it. A later version may move the checksum, so
+// an unknown version is reported before corruption is.
+std::optional<Kind> parse_identity(Bytes bytes) {
   const FileHeader expected;
   const std::size_t magic_size = std::min(bytes.size(), expected.magic.size());
   if (!std::ranges::equal(bytes.first(magic_size), Bytes(expected.magic).first(magic_size))) {
     throw_error(Code::corrupt, "not a Bloomline filter: the magic number is wrong");
   }
-  if (bytes.size() < kHeaderBytes) {
-    throw_error(short_input_code,
-                "truncated filter: bytes.size() is {}, but the header requires {} bytes",
-                bytes.size(), kHeaderBytes);
-  }
-  const auto header = load_unaligned<FileHeader>(bytes.data());
+  if (bytes.size() < kIdentityBytes) return std::nullopt;
+  FileHeader header;
+  std::memcpy(static_cast<void*>(&header), bytes.data(), kIdentityBytes);
   if (header.version == 0 || header.version > kLatestFormatVersion) {
     throw_error(Code::unsupported, "unknown format version {}: expected 1 to {}", header.version,
                 kLatestFormatVersion);
@@ -139,11 +124,22 @@ FileHeader parse_header(Bytes bytes, Code short_input_code) {
   if (header.hash != expected.hash) {
     throw_error(Code::unsupported, "unknown hash {}: expected {}", header.hash, expected.hash);
   }
+  return header.kind;
+}
+
+// `bytes` have passed parse_identity.
+FileHeader parse_header(Bytes bytes, Code short_input_code) {
+  if (bytes.size() < kHeaderBytes) {
+    throw_error(short_input_code,
+                "truncated filter: bytes.size() is {}, but the header requires {} bytes",
+                bytes.size(), kHeaderBytes);
+  }
+  const auto header = load_unaligned<FileHeader>(bytes.data());
   if (header.header_checksum != compute_header_checksum(header)) {
     throw_error(Code::corrupt, "corrupt filter: the header does not match its checksum");
   }
   if (header.version == 1) validate_version_1_fields(header);
-  validate_key_fields(header);
+  validate_key_fields(header.key_kind, header.normalization_flags);
   if (header.kind == Kind::exact_set) {
     validate_exact_set_fields(header);
   } else {
@@ -154,6 +150,32 @@ FileHeader parse_header(Bytes bytes, Code short_input_code) {
 }
 
 }  // namespace
+
+const char* get_class_name(Kind kind) {
+  return std::ranges::find(kStoredKinds, kind, &StoredKind::kind)->name;
+}
+
+void validate_identity(Bytes bytes, Kind expected_kind) {
+  const Kind kind = parse_identity(bytes).value_or(expected_kind);
+  if (kind == expected_kind) return;
+  throw_error(Code::unsupported, "wrong kind of filter: the bytes hold a {}: expected a {}",
+              get_class_name(kind), get_class_name(expected_kind));
+}
+
+void validate_key_fields(KeyKind key_kind, std::uint8_t normalization_flags) {
+  if (key_kind > KeyKind::numbers) {
+    throw_error(Code::unsupported, "unknown key kind {}: expected 0, 1 or 2",
+                std::to_underlying(key_kind));
+  }
+  if (normalization_flags > (kIgnoreCaseFlag | kTrimFlag)) {
+    throw_error(Code::unsupported, "unknown key normalization flags {}: expected 0 to 3",
+                normalization_flags);
+  }
+}
+
+KeyNormalization from_normalization_flags(std::uint8_t flags) noexcept {
+  return {.ignore_case = (flags & kIgnoreCaseFlag) != 0, .trim = (flags & kTrimFlag) != 0};
+}
 
 std::uint8_t to_normalization_flags(KeyNormalization normalization) noexcept {
   return static_cast<std::uint8_t>((normalization.ignore_case ? kIgnoreCaseFlag : 0) |
@@ -178,11 +200,8 @@ Bytes seal_header(FileHeader& header) noexcept {
 }
 
 FileHeader read_header(Bytes bytes, Kind expected_kind, std::uint64_t serialized_size) {
+  validate_identity(bytes, expected_kind);
   const FileHeader header = parse_header(bytes, Code::corrupt);
-  if (header.kind != expected_kind) {
-    throw_error(Code::unsupported, "wrong kind of filter: the bytes hold a {}: expected a {}",
-                get_class_name(header.kind), get_class_name(expected_kind));
-  }
   if (const std::uint64_t size = to_stored_info(header).serialized_size; serialized_size != size) {
     throw_error(Code::corrupt, "{}: bytes.size() is {}, but the header states {} bytes",
                 serialized_size < size ? "truncated filter" : "trailing bytes after the filter",
@@ -213,8 +232,7 @@ StoredInfo to_stored_info(const FileHeader& header) noexcept {
           .seed = header.seed,
           .key_kind = header.key_kind,
           .serialized_size = kHeaderBytes + size_bytes + header.entry_count * entry_bytes,
-          .key_normalization = {.ignore_case = (header.normalization_flags & kIgnoreCaseFlag) != 0,
-                                .trim = (header.normalization_flags & kTrimFlag) != 0},
+          .key_normalization = from_normalization_flags(header.normalization_flags),
           .sizing_target =
               header.sizing_target.fpr > 0 ? std::optional(header.sizing_target) : std::nullopt};
 }
@@ -222,6 +240,13 @@ StoredInfo to_stored_info(const FileHeader& header) noexcept {
 }  // namespace detail
 
 StoredInfo inspect(Bytes prefix) {
+  const Kind kind = detail::parse_identity(prefix).value_or(Kind::blocked);
+  if (kind == detail::kBuilderKind || kind == detail::kRuntimeFilterKind) {
+    detail::throw_error(
+        Error::Code::unsupported,
+        "wrong kind of filter: the bytes hold a {0}, which only {0}::deserialize reads",
+        detail::get_class_name(kind));
+  }
   return detail::to_stored_info(detail::parse_header(prefix, Error::Code::truncated));
 }
 

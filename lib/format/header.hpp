@@ -11,6 +11,13 @@ namespace bloomline::detail {
 inline constexpr std::uint16_t kLatestFormatVersion = 3;
 inline constexpr std::uint32_t kMaxStageCount = 64;
 
+// The stored kinds that have no FileHeader, and so no StoredInfo. See envelope.hpp.
+inline constexpr Kind kBuilderKind{6};
+inline constexpr Kind kRuntimeFilterKind{7};
+
+// Every stored kind starts with this part of FileHeader: the magic, version, kind and hash.
+inline constexpr std::size_t kIdentityBytes = 12;
+
 struct FileHeader {
   std::array<char, 8> magic = {'\x89', 'B', 'L', 'O', 'O', 'M', '\r', '\n'};
   std::uint16_t version =
@@ -39,7 +46,17 @@ struct FileHeader {
 };
 static_assert(sizeof(FileHeader) == kHeaderBytes);
 
+const char* get_class_name(Kind kind);
+
+// Throws `corrupt` or `unsupported` unless `bytes` start as a stored `expected_kind` does. It
+// accepts a prefix that is too short to tell.
+void validate_identity(Bytes bytes, Kind expected_kind);
+
+// Throws `unsupported` for an unknown value.
+void validate_key_fields(KeyKind key_kind, std::uint8_t normalization_flags);
+
 std::uint8_t to_normalization_flags(KeyNormalization normalization) noexcept;
+KeyNormalization from_normalization_flags(std::uint8_t flags) noexcept;
 
 // Returns the header of `filter`, without entry_count and the checksums.
 FileHeader make_header(const FilterData& filter) noexcept;

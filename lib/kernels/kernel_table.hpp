@@ -48,8 +48,12 @@ struct ColumnKernels {
   // Copies the bit of each entry of `range` from `source`. It ignores range.array and range.valid.
   void (*gather_bits)(const Validity& source, const ValueRange& range, std::uint64_t* bits);
   // Likewise for range.indices, from a table of `table_size` bits in whole 64-bit words.
+  // range.count is at most kChunkSize.
   void (*look_up_bits)(const std::uint64_t* table, std::size_t table_size, const ValueRange& range,
                        std::uint64_t* bits);
+  // Writes min(hash - origin, limit) for each hash, with the difference modulo 2^64.
+  void (*clamp_offsets)(const HashSpan& hashes, std::uint64_t origin, std::uint32_t limit,
+                        std::uint32_t* offsets);
 
   // These two access (count + 7) / 8 bytes of `bitmap`, at any alignment.
   std::size_t (*count_bits)(const void* bitmap, std::size_t count);

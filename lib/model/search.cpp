@@ -2,6 +2,7 @@
 
 #include "base/errors.hpp"
 #include "model/model.hpp"
+#include "model/recent_entries.hpp"
 
 namespace bloomline::detail {
 namespace {
@@ -22,14 +23,14 @@ struct Request {
   }
 };
 
-// Returns the first block count in (lower_bound, upper_bound) that meets the FPR, or else
-// upper_bound.
+// Returns the first number in (lower_bound, upper_bound) that satisfies the monotonic `predicate`,
+// or else upper_bound.
 std::uint64_t bisect(std::uint64_t lower_bound, std::uint64_t upper_bound, auto choose_probe,
-                     auto meets_fpr) {
+                     auto predicate) {
   while (upper_bound - lower_bound > 1) {
     const std::uint64_t probe =
         std::min(lower_bound + (upper_bound - lower_bound) / 2, choose_probe(lower_bound));
-    (meets_fpr(probe) ? upper_bound : lower_bound) = probe;
+    (predicate(probe) ? upper_bound : lower_bound) = probe;
   }
   return upper_bound;
 }
@@ -51,11 +52,10 @@ struct CapacityBounds {
   static constexpr std::uint64_t kBlockCountLimit = 1024;
   static constexpr std::uint64_t kMaxKeyCount = UINT16_MAX;
 
-  Request request;
   std::array<std::uint16_t, kBlockCountLimit> max_accepted;
   std::array<std::uint16_t, kBlockCountLimit> min_rejected;  // 0 if there is none yet.
 
-  bool meets_fpr(std::uint64_t block_count, std::uint64_t key_count) {
+  bool meets_fpr(const Request& request, std::uint64_t block_count, std::uint64_t key_count) {
     if (key_count <= max_accepted[block_count]) return true;
     if (min_rejected[block_count] != 0 && key_count >= min_rejected[block_count]) return false;
     const bool is_met = request.is_met(block_count, key_count);
@@ -64,42 +64,35 @@ struct CapacityBounds {
   }
 };
 
-struct ChosenK {
+// An FPR, or a number of bits per key.
+struct KRequest {
   BlockFormat format;
-  double fpr;
-  int k;
+  double value;
+
+  bool operator==(const KRequest&) const = default;
 };
 
-// The most recent entries, replaced in turn. It is zero-initialized and trivially destructible, so
-// a thread-local one costs a thread nothing until it is used.
-template <class Entry, std::size_t kSize>
-struct RecentEntries {
-  std::array<Entry, kSize> entries;
-  std::size_t next_index;
+constinit thread_local RecentEntries<Request, CapacityBounds, 2> recent_bounds{};
+constinit thread_local RecentEntries<KRequest, int, 8> recent_k_for_fpr{};
+constinit thread_local RecentEntries<KRequest, int, 8> recent_k_for_bits{};
 
-  Entry& find_or_replace(auto matches, auto initialize) {
-    if (const auto found = std::ranges::find_if(entries, matches); found != entries.end()) {
-      return *found;
-    }
-    Entry& entry = entries[next_index++ % kSize];
-    initialize(entry);
-    return entry;
-  }
-};
+// A large filter, whose FPR depends only on its bits per key.
+constexpr std::uint64_t kTypicalBlockCount = 1 << 16;
 
-constinit thread_local RecentEntries<CapacityBounds, 2> recent_bounds{};
-constinit thread_local RecentEntries<ChosenK, 8> recent_k_values{};
+std::uint64_t count_typical_keys(double bits_per_key) {
+  constexpr double kMaxKeyCount = 1e12;
+  return static_cast<std::uint64_t>(
+      std::clamp(8.0 * kBlockBytes * kTypicalBlockCount / bits_per_key, 1.0, kMaxKeyCount));
+}
 
 // Returns kBlockCountLimit if no smaller size meets the FPR.
 std::uint64_t search_small_block_count(const Request& request, std::uint64_t key_count) {
-  CapacityBounds& bounds = recent_bounds.find_or_replace(
-      [&](const CapacityBounds& entry) { return entry.request == request; },
-      [&](CapacityBounds& entry) { entry = {request, {}, {}}; });
+  CapacityBounds& bounds = recent_bounds.find_or_insert(request, [] { return CapacityBounds{}; });
   // The probes do not depend on the key count, so that searches share them.
   return bisect(
       0, CapacityBounds::kBlockCountLimit,
       [](std::uint64_t lower_bound) { return 4 * lower_bound + 1; },
-      [&](std::uint64_t block_count) { return bounds.meets_fpr(block_count, key_count); });
+      [&](std::uint64_t block_count) { return bounds.meets_fpr(request, block_count, key_count); });
 }
 
 // Returns the smallest k among those with the lowest FPR.
@@ -150,20 +143,28 @@ std::uint64_t find_min_block_count(BlockFormat format, int k, std::uint64_t key_
 
 int choose_k_for_fpr(BlockFormat format, double fpr) {
   if (const int fixed_k = get_traits(format).fixed_k; fixed_k != 0) return fixed_k;
-  return recent_k_values
-      .find_or_replace(
-          [&](const ChosenK& entry) { return entry.format == format && entry.fpr == fpr; },
-          [&](ChosenK& entry) { entry = {format, fpr, search_k(format, fpr)}; })
-      .k;
+  return recent_k_for_fpr.find_or_insert({format, fpr}, [&] { return search_k(format, fpr); });
 }
 
 int choose_k_for_bits(BlockFormat format, double bits_per_key) {
   if (const int fixed_k = get_traits(format).fixed_k; fixed_k != 0) return fixed_k;
-  constexpr std::uint64_t kTypicalBlockCount = 1 << 16;
-  constexpr double kMaxKeyCount = 1e12;
-  const double key_count =
-      std::clamp(8.0 * kBlockBytes * kTypicalBlockCount / bits_per_key, 1.0, kMaxKeyCount);
-  return find_best_k(format, kTypicalBlockCount, static_cast<std::uint64_t>(key_count));
+  return recent_k_for_bits.find_or_insert({format, bits_per_key}, [&] {
+    return find_best_k(format, kTypicalBlockCount, count_typical_keys(bits_per_key));
+  });
+}
+
+double compute_fpr_for_bits(BlockFormat format, int k, double bits_per_key) {
+  return compute_mean_fpr(format, kTypicalBlockCount, k, count_typical_keys(bits_per_key));
+}
+
+std::uint64_t find_capacity(BlockFormat format, int k, std::uint64_t block_count, double fpr) {
+  const auto misses_fpr = [&](std::uint64_t key_count) {
+    return compute_mean_fpr(format, block_count, k, key_count) > fpr;
+  };
+  const auto choose_midpoint = [](std::uint64_t /*lower_bound*/) {
+    return std::uint64_t{UINT64_MAX};
+  };
+  return bisect(0, 8 * kBlockBytes * block_count + 1, choose_midpoint, misses_fpr) - 1;
 }
 
 }  // namespace bloomline::detail

@@ -13,6 +13,12 @@ std::uint64_t find_min_block_count(BlockFormat format, int k, std::uint64_t key_
 int choose_k_for_fpr(BlockFormat format, double fpr);
 int choose_k_for_bits(BlockFormat format, double bits_per_key);
 
+// Returns the FPR of a large filter with `bits_per_key`.
+double compute_fpr_for_bits(BlockFormat format, int k, double bits_per_key);
+
+// Returns the most keys with which `block_count` blocks meet `fpr`, up to one for each bit.
+std::uint64_t find_capacity(BlockFormat format, int k, std::uint64_t block_count, double fpr);
+
 // The k of with_bytes and of mergeable filters.
 inline constexpr int kDefaultK = 8;
 

@@ -5,6 +5,7 @@
 #include "base/errors.hpp"
 #include "bloomline/detail/filter_calls.hpp"
 #include "model/model.hpp"
+#include "model/recent_entries.hpp"
 #include "model/search.hpp"
 #include "model/validation.hpp"
 
@@ -80,18 +81,8 @@ int get_requested_k(BlockFormat format, const Options& options) {
   return options.k;
 }
 
-}  // namespace
-
-Shape choose_shape_for_fpr(Kind kind, std::uint64_t key_count, double fpr, const Options& options) {
-  require_valid_fpr(fpr);
-  const BlockFormat format = get_format_or_throw(kind, options.layout);
-  if (const BlockTraits& traits = get_traits(format); fpr < traits.min_fpr) {
-    throw_error(Code::invalid_argument,
-                "fpr is {}, but must be at least {} for a {}: use the default Layout::cache_line",
-                fpr, traits.min_fpr, traits.name);
-  }
-  int k = get_requested_k(format, options);
-  if (k == 0) k = choose_k_for_fpr(format, fpr);
+Shape search_shape(BlockFormat format, int k, std::uint64_t key_count, double fpr,
+                   const Options& options) {
   const std::uint64_t max_block_count = get_max_block_count(options);
   const std::uint64_t block_count =
       find_min_block_count(format, k, key_count, fpr, max_block_count);
@@ -104,6 +95,35 @@ Shape choose_shape_for_fpr(Kind kind, std::uint64_t key_count, double fpr, const
       std::min({static_cast<std::uint64_t>(std::sqrt(static_cast<double>(block_count))),
                 block_count / 100, max_block_count - block_count});
   return make_shape(block_count + variance_margin, kRoundingForFpr, k, options);
+}
+
+struct ShapeRequest {
+  std::uint64_t key_count;
+  double fpr;
+  BlockFormat format;
+  int k;
+  bool is_mergeable;
+
+  bool operator==(const ShapeRequest&) const = default;
+};
+
+constinit thread_local RecentEntries<ShapeRequest, Shape, 8> recent_shapes{};
+
+}  // namespace
+
+Shape choose_shape_for_fpr(Kind kind, std::uint64_t key_count, double fpr, const Options& options) {
+  require_valid_fpr(fpr);
+  const BlockFormat format = get_format_or_throw(kind, options.layout);
+  if (const BlockTraits& traits = get_traits(format); fpr < traits.min_fpr) {
+    throw_error(Code::invalid_argument,
+                "fpr is {}, but must be at least {} for a {}: use the default Layout::cache_line",
+                fpr, traits.min_fpr, traits.name);
+  }
+  int k = get_requested_k(format, options);
+  if (k == 0) k = choose_k_for_fpr(format, fpr);
+  return recent_shapes.find_or_insert({key_count, fpr, format, k, options.mergeable}, [&] {
+    return search_shape(format, k, key_count, fpr, options);
+  });
 }
 
 Shape choose_shape_for_bits(Kind kind, std::uint64_t key_count, double bits_per_key,

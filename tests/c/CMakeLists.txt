@@ -10,6 +10,7 @@ add_executable(
   main.c
   multi_filter.c
   parquet.c
+  runtime_filter.c
   storage.c
   threads.c)
 target_link_libraries(c-api-tests PRIVATE bloomline::bloomline Threads::Threads)

@@ -32,34 +32,42 @@ static void test_builder_sizes_for_distinct_keys(void) {
   CHECK(tracker.allocated_bytes == 0);
 }
 
-static void test_builder_hashes_restore_it(void) {
+static bloomline_builder* copy_through_stored_form(const bloomline_builder* builder) {
+  ByteBuffer stored = {};
+  bloomline_builder* copy = nullptr;
+  CHECK_OK(bloomline_builder_serialize_to(builder, append_bytes, &stored));
+  CHECK(bloomline_builder_deserialize(stored.bytes, stored.size - 1, nullptr, &copy) ==
+        BLOOMLINE_CORRUPT);
+  CHECK_OK(bloomline_builder_deserialize(stored.bytes, stored.size, nullptr, &copy));
+  return copy;
+}
+
+static void test_stored_builder_keeps_keys_and_pass_all(void) {
   bloomline_builder* builder = nullptr;
-  CHECK_OK(bloomline_builder_create(0.01, nullptr, &builder));
+  CHECK_OK(bloomline_builder_for_bits_per_key(200, nullptr, &builder));
   CHECK_OK(bloomline_builder_add_batch(builder, &kIdColumn));
-  uint64_t hashes[5];
-  size_t hash_count = 0;
-  CHECK_OK(bloomline_builder_copy_hashes(builder, nullptr, 0, &hash_count));
-  CHECK(hash_count == 5);
-  CHECK_ERROR(bloomline_builder_copy_hashes(builder, hashes, 4, &hash_count),
-              BLOOMLINE_INVALID_ARGUMENT, "capacity is 4, but must be at least 5");
-  CHECK_OK(bloomline_builder_copy_hashes(builder, hashes, 5, &hash_count));
-  CHECK_OK(bloomline_builder_give_up(builder));
-  CHECK(get_builder_info(builder).passes_all);
-  CHECK_OK(bloomline_builder_clear(builder));
-  CHECK_OK(bloomline_builder_add_batch(builder, COLUMN(.values = hashes, .rows = 5)));
+  bloomline_builder* copy = copy_through_stored_form(builder);
   bloomline_filter* built = nullptr;
-  CHECK_OK(bloomline_builder_build_filter(builder, &built));
-  CHECK(check_keys(built, &kIdColumn) == 0x1f && !get_info(built).passes_all);
+  CHECK_OK(bloomline_builder_build_filter(copy, &built));
+  CHECK(check_keys(built, &kIdColumn) == 0x1f && get_info(built).shape.size_bytes == 128);
   bloomline_free(built);
+  bloomline_builder_free(copy);
+
+  CHECK_OK(bloomline_builder_give_up(builder));
+  copy = copy_through_stored_form(builder);
+  CHECK(get_builder_info(copy).passes_all);
+  CHECK_OK(bloomline_builder_clear(copy));
+  CHECK(!get_builder_info(copy).passes_all);
+  bloomline_builder_free(copy);
   bloomline_builder_free(builder);
 }
 
-static void test_builder_gives_up_past_byte_limit(void) {
+static void test_builder_passes_all_past_byte_limit(void) {
   bloomline_builder* builder = nullptr;
   CHECK_ERROR(bloomline_builder_create(0.01, OPTIONS(.kind = BLOOMLINE_COUNTING), &builder),
               BLOOMLINE_UNSUPPORTED, "BLOOMLINE_COUNTING");
   CHECK_OK(bloomline_builder_create(0.01, OPTIONS(.max_bytes = 2400), &builder));
-  for (uint64_t key = 0; key < 1000; ++key) CHECK_OK(bloomline_builder_add(builder, key));
+  for (uint64_t key = 0; key < 3000; ++key) CHECK_OK(bloomline_builder_add(builder, key));
   bloomline_filter* built = nullptr;
   CHECK_OK(bloomline_builder_build_filter(builder, &built));
   CHECK(get_info(built).passes_all);
@@ -69,6 +77,6 @@ static void test_builder_gives_up_past_byte_limit(void) {
 
 void run_builder_tests(void) {
   test_builder_sizes_for_distinct_keys();
-  test_builder_hashes_restore_it();
-  test_builder_gives_up_past_byte_limit();
+  test_stored_builder_keeps_keys_and_pass_all();
+  test_builder_passes_all_past_byte_limit();
 }

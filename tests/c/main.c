@@ -35,6 +35,14 @@ unsigned check_keys(const bloomline_filter* filter, const bloomline_column* keys
   return bitmap;
 }
 
+bool append_bytes(void* context, const void* data, size_t size) {
+  ByteBuffer* const buffer = context;
+  if (size > sizeof buffer->bytes - buffer->size) return false;
+  memcpy(buffer->bytes + buffer->size, data, size);
+  buffer->size += size;
+  return true;
+}
+
 static void* allocate_tracked(void* context, size_t size, size_t alignment) {
   MemoryTracker* const tracker = context;
   if (size > tracker->max_bytes - tracker->allocated_bytes) return nullptr;
@@ -72,6 +80,7 @@ int main(void) {
   run_filter_tests();
   run_multi_filter_tests();
   run_parquet_tests();
+  run_runtime_filter_tests();
   run_storage_tests();
   run_thread_tests();
   test_target_and_version();

@@ -1,18 +1,5 @@
 #include "support.h"
 
-typedef struct ByteBuffer {
-  size_t size;
-  unsigned char bytes[10000];
-} ByteBuffer;
-
-static bool append_bytes(void* context, const void* data, size_t size) {
-  ByteBuffer* const buffer = context;
-  if (size > sizeof buffer->bytes - buffer->size) return false;
-  memcpy(buffer->bytes + buffer->size, data, size);
-  buffer->size += size;
-  return true;
-}
-
 static void check_views(const bloomline_filter* filter, const ByteBuffer* stored,
                         bloomline_options options) {
   const bloomline_info info = get_info(filter);

@@ -35,6 +35,14 @@ typedef struct MemoryTracker {
 
 bloomline_allocator make_allocator(MemoryTracker* tracker);
 
+// The context of append_bytes, which is a `write` callback.
+typedef struct ByteBuffer {
+  size_t size;
+  unsigned char bytes[10000];
+} ByteBuffer;
+
+bool append_bytes(void* context, const void* data, size_t size);
+
 // Returns how often any form of operator new was called.
 size_t get_allocation_count(void);
 
@@ -44,6 +52,7 @@ void run_column_tests(void);
 void run_filter_tests(void);
 void run_multi_filter_tests(void);
 void run_parquet_tests(void);
+void run_runtime_filter_tests(void);
 void run_storage_tests(void);
 void run_thread_tests(void);
 

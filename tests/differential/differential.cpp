@@ -22,6 +22,7 @@ class Comparison {
 
   void run() {
     compare_hashes();
+    if (generator_.choose_one_in(4)) compare_runtime_filter();
     const auto block_count = generator_.choose_from<std::size_t>({1, 3, 37, 37, 200, 200, 9001});
     const std::size_t subject = generator_.choose_index(kKernelOptions.size() + 3);
     // The register-blocked layout is last, and CountingFilter does not support it.
@@ -57,11 +58,11 @@ class Comparison {
     }
   }
 
-  [[nodiscard]] ExpectedResults compute_results(
-      detail::FunctionRef<bool(std::uint64_t)> check) const {
+  [[nodiscard]] ExpectedResults compute_results(detail::FunctionRef<bool(std::uint64_t)> check,
+                                                bool has_null = true) const {
     ExpectedResults results{make_bitmap(keys_.hashes.size()), {}, {}};
     for (std::size_t i = 0; const std::optional<std::uint64_t>& key_hash : keys_.hashes) {
-      const bool is_hit = key_hash ? check(*key_hash) : keys_.nulls_pass;
+      const bool is_hit = key_hash ? check(*key_hash) : keys_.nulls_pass && has_null;
       set_bit(results.bitmap, i, is_hit);
       results.bools.push_back(is_hit);
       if (is_hit) results.rows.push_back(keys_.rows[i]);
@@ -203,6 +204,50 @@ class Comparison {
     require_match("build_filter",
                   describe_byte_mismatch(builder.build_filter().serialize(),
                                          expected_builder.build_filter().serialize()));
+  }
+
+  // Its batch calls are compared with its calls for single hashes.
+  void compare_runtime_filter() {
+    const auto max_bytes = generator_.choose_from<std::uint64_t>({kNoByteLimit, kNoByteLimit, 900});
+    FilterBuilder whole(0.01, {}, max_bytes);
+    FilterBuilder half = whole;
+    whole.add_batch(keys_.column);
+    const RuntimeFilter whole_filter = whole.build_runtime_filter();
+    require_count("has_null", whole_filter.has_null(),
+                  std::ranges::contains(keys_.hashes, std::optional<std::uint64_t>()));
+    const bool keeps_small_hashes = generator_.choose_one_in(2);  // Those make a bitmap.
+    for_each_hash([&](std::uint64_t key_hash) {
+      const auto key = static_cast<std::int64_t>(key_hash);
+      require_count("check", whole_filter.check(key) && whole_filter.check_range(key, key), 1);
+      if (keeps_small_hashes ? key_hash + 999 < 99'999 : reference::mix(key_hash) % 2 == 0)
+        half.add(key);
+    });
+
+    for (const RuntimeFilter& filter : {whole_filter, half.build_runtime_filter()}) {
+      const ExpectedResults expected = compute_results(
+          [&](std::uint64_t key_hash) { return filter.check(key_hash); }, filter.has_null());
+      compare_bytes("RuntimeFilter::check_batch", expected.bitmap, expected.rows.size(),
+                    [&](auto output) { return filter.check_batch(keys_.column, output); });
+      compare_rows("RuntimeFilterProbe::select", expected, [&](const Column& keys, auto output) {
+        return RuntimeFilterProbe(RuntimeFilter::deserialize(filter.serialize()))
+            .select(keys, output);
+      });
+      RuntimeFilterProbe probe(filter);
+      probe.set_dictionary(keys_.column);
+      std::vector<std::uint32_t> rows(keys_.hashes.size());
+      std::ranges::iota(rows, 0U);
+      rows.resize(probe.select_by_dictionary(std::vector(rows), rows));
+      for (std::uint32_t& row : rows) row = keys_.rows[row];
+      require_match("select_by_dictionary", describe_range_mismatch(rows, expected.rows));
+    }
+
+    FilterBuilder pairs(0.01);
+    pairs.add_rows({keys_.column, keys_.column});
+    compare_rows(
+        "select_rows", compute_results([](std::uint64_t) { return true; }),
+        [&](const Column& keys, auto output) {
+          return RuntimeFilterProbe(pairs.build_runtime_filter()).select_rows({keys, keys}, output);
+        });
   }
 
   Generator& generator_;

@@ -92,6 +92,32 @@ class GoldenTest(unittest.TestCase):
         self.assertEqual(len(stored.entries), len(strings))
         self.assertTrue(all(stored.check(key) for key in strings))
 
+    def test_builders_and_runtime_filters(self) -> None:
+        files = read_golden_files("v3-*")
+        for name, (stride, key_count, builder_form, filter_form) in {
+            "empty": (1, 0, reader.FORM_LIST, reader.FORM_LIST),
+            "list": (1_000_000_007, 5, reader.FORM_LIST, reader.FORM_LIST),
+            "dense": (3, 50, reader.FORM_LIST, reader.FORM_BITMAP),
+            "sparse-filter": (1_000_000_007, 100, reader.FORM_SPARSE_FILTER, reader.FORM_FILTER),
+            "filter": (1_000_000_007, 700, reader.FORM_FILTER, reader.FORM_FILTER),
+            "pass-all": (1_000_000_007, 2000, reader.FORM_BOUNDS, reader.FORM_BOUNDS),
+        }.items():
+            keys = [stride * i - 70 for i in range(key_count)]
+            for kind, form in (("builder", builder_form), ("runtime", filter_form)):
+                with self.subTest(name=name, kind=kind):
+                    stored = reader.KeyMessage(files[f"v3-{kind}-{name}.bloom"])
+                    self.assertEqual((stored.form, stored.key_class), (form, 0))
+                    self.assertEqual(stored.has_null, name in ("empty", "list"))
+                    if form in (reader.FORM_LIST, reader.FORM_BITMAP):
+                        self.assertEqual(stored.hashes, keys)
+                    else:
+                        self.assertEqual(stored.bounds, (keys[0], keys[-1]))
+                    if stored.filter is not None:
+                        cells = (cell for key in keys for cell in stored.filter.locate_cells(key))
+                        self.assert_cells(stored.filter, Counter(cells))
+        settings = reader.KeyMessage(files["v3-builder-filter.bloom"]).settings
+        self.assertEqual(settings, (0.01, 0xFEDCBA9876543210, 1024, 0, 1, 0, 0, 0))
+
     def test_corrupt_bytes_raise(self) -> None:
         for data in read_golden_files("*.bloom").values():
             reader.open_filter(data)

@@ -155,6 +155,32 @@ TEST_CASE("version 3 files hold the bytes that this release writes") {
     detail::ExactSet set({.seed = 0xfedcba9876543210, .key_kind = KeyKind::text});
     set.add_batch(make_golden_strings());
     check_golden_bytes("v3-exact-set.bloom", serialize_exact_set(set));
+
+    const Options options{.seed = 0xfedcba9876543210, .key_kind = KeyKind::numbers};
+    const auto check_stored_forms = [&](const std::string& name, FilterBuilder builder,
+                                        std::uint64_t stride, std::size_t key_count) {
+      for (const std::uint64_t i : make_sequence(0, key_count)) {
+        builder.add(static_cast<std::int64_t>(stride * i) - 70);
+      }
+      check_golden_bytes("v3-builder-" + name + ".bloom", builder.serialize());
+      check_golden_bytes("v3-runtime-" + name + ".bloom",
+                         builder.build_runtime_filter().serialize());
+      const auto stored_builder =
+          FilterBuilder::deserialize(read_golden_file("v3-builder-" + name + ".bloom"));
+      const auto stored_filter =
+          RuntimeFilter::deserialize(read_golden_file("v3-runtime-" + name + ".bloom"));
+      CHECK(stored_builder.build_filter() == builder.build_filter());
+      CHECK_BYTES_EQUAL(stored_filter.serialize(), builder.build_runtime_filter().serialize());
+    };
+    FilterBuilder with_null(0.01, options);
+    with_null.add_batch(Column(std::array{0}).with_validity(std::array<std::uint8_t, 1>{}));
+    check_stored_forms("empty", with_null, 1, 0);
+    check_stored_forms("list", with_null, 1'000'000'007, 5);
+    check_stored_forms("dense", FilterBuilder::for_bits_per_key(12, options), 3, 50);
+    const FilterBuilder limited(0.01, {.seed = options.seed, .mergeable = true}, 1024);
+    check_stored_forms("sparse-filter", limited, 1'000'000'007, 100);
+    check_stored_forms("filter", limited, 1'000'000'007, 700);
+    check_stored_forms("pass-all", limited, 1'000'000'007, 2000);
   });
 }
 

@@ -25,6 +25,8 @@ UNIT_NANOSECONDS = {
     "nanoseconds": 1,
 }
 KIND_FILTER, KIND_COUNTING, KIND_SCALABLE, KIND_EXACT_SET = 1, 2, 4, 5
+KIND_BUILDER, KIND_RUNTIME_FILTER = 6, 7
+FORM_LIST, FORM_BITMAP, FORM_FILTER, FORM_SPARSE_FILTER, FORM_BOUNDS = range(5)
 MAX_COUNT = 2**32 - 1
 
 Key = int | float | Decimal | bytes
@@ -267,9 +269,72 @@ class ExactSet:
         return mix(hash_key(key) ^ mix(self.header.seed)) in self.entries
 
 
-def open_filter(data: bytes) -> BlockedFilter | ScalableFilter | ExactSet:
+def restore_zeros(sparse: bytes) -> bytes:
+    dense = bytearray()
+    while sparse:
+        mask = int.from_bytes(sparse[:8], "little")
+        end = 8 + mask.bit_count()
+        require(end <= len(sparse), "length of the sparse filter")
+        values = iter(sparse[8:end])
+        dense += bytes(next(values) if mask >> i & 1 else 0 for i in range(64))
+        sparse = sparse[end:]
+    return bytes(dense)
+
+
+class KeyMessage:
+    """A FilterBuilder or a RuntimeFilter."""
+
+    def __init__(self, data: bytes) -> None:
+        require(len(data) >= 24 and data[:8] == b"\x89BLOOM\r\n", "length or magic")
+        version, self.kind, hash_id, self.form, key_kind, flags, normalization = struct.unpack_from(
+            "<H6B", data, 8
+        )
+        require((version, hash_id) == (3, 1), "version or hash")
+        require(data[-8:] == struct.pack("<Q", xxhash.xxh3_64_intdigest(data[:-8])), "checksum")
+        require(key_kind <= 2 and normalization <= 3 and flags <= 5, "key fields")
+        self.has_null, self.key_class = bool(flags & 1), flags >> 1
+        body = data[16:-8]
+        if self.kind == KIND_BUILDER:
+            require(self.form != FORM_BITMAP and len(body) >= 32, "form or length")
+            self.settings = struct.unpack_from("<dQQ4BI", body)
+            body = body[32:]
+        else:
+            require(self.kind == KIND_RUNTIME_FILTER, "kind")
+            require(self.form != FORM_SPARSE_FILTER and len(body) >= 16, "form or length")
+            if self.form == FORM_LIST:
+                self.settings = struct.unpack_from("<dQ", body)
+                body = body[16:]
+
+        self.filter: BlockedFilter | None = None
+        if self.form == FORM_LIST:
+            require(len(body) % 8 == 0, "length of the list")
+            self.hashes = [value for (value,) in struct.iter_unpack("<q", body)]
+            require(self.hashes == sorted(set(self.hashes)), "order of hashes")
+            return
+        require(len(body) >= 16, "length")
+        self.bounds = min_hash, max_hash = struct.unpack_from("<qq", body)
+        require(min_hash <= max_hash, "bounds")
+        body = body[16:]
+        if self.form == FORM_BITMAP:
+            bits, span = int.from_bytes(body, "little"), max_hash - min_hash
+            require(len(body) == span // 8 + 1 and bits & 1 == 1 and bits >> span == 1, "bitmap")
+            self.hashes = [min_hash + i for i in range(span + 1) if bits >> i & 1]
+        elif self.form in (FORM_FILTER, FORM_SPARSE_FILTER):
+            self.filter = BlockedFilter(body if self.form == FORM_FILTER else restore_zeros(body))
+        else:
+            require(self.form == FORM_BOUNDS and not body, "form or length")
+
+    def check(self, key: Key) -> bool:
+        if self.form in (FORM_LIST, FORM_BITMAP):
+            return hash_key(key) in {value & MASK for value in self.hashes}
+        return self.filter is None or self.filter.check(key)
+
+
+def open_filter(data: bytes) -> BlockedFilter | ScalableFilter | ExactSet | KeyMessage:
     """Verifies a whole stored filter. Raises ValueError if it is invalid."""
-    kind = parse_header(data).kind
-    if kind == KIND_SCALABLE:
+    require(len(data) > 10, "length")
+    if data[10] in (KIND_BUILDER, KIND_RUNTIME_FILTER):
+        return KeyMessage(data)
+    if data[10] == KIND_SCALABLE:
         return ScalableFilter(data)
-    return ExactSet(data) if kind == KIND_EXACT_SET else BlockedFilter(data)
+    return ExactSet(data) if data[10] == KIND_EXACT_SET else BlockedFilter(data)

@@ -6,7 +6,28 @@
 namespace test {
 namespace {
 
+void check_runtime_filter(const RuntimeFilter& filter) {
+  const RuntimeFilter copy = RuntimeFilter::deserialize(filter.serialize());
+  const std::int64_t min_key = filter.get_bounds().value_or(KeyBounds{}).min_key;
+  const auto keys = make_sequence(static_cast<std::uint64_t>(min_key) - 20, 200);
+  std::array<std::uint64_t, 4> bitmap{};
+  require(filter.check_ranges(keys, keys, bitmap) <= filter.check_batch(keys, bitmap));
+  require(copy.get_bounds() == filter.get_bounds() && copy.has_null() == filter.has_null());
+  require(filter.is_empty() != filter.check_range(INT64_MIN, INT64_MAX) || !filter.is_exact());
+}
+
+void check_envelopes(Bytes bytes) {
+  std::optional<RuntimeFilter> filter;
+  catch_error([&] { filter = RuntimeFilter::deserialize(bytes); });
+  if (filter) check_runtime_filter(*filter);
+  std::optional<FilterBuilder> builder;
+  catch_error([&] { builder = FilterBuilder::deserialize(bytes); });
+  // Valid settings may ask for a filter of any size, so it builds none.
+  if (builder) builder->merge(FilterBuilder::deserialize(builder->serialize()));
+}
+
 void check_every_kind(Bytes bytes) {
+  check_envelopes(bytes);
   catch_error([&] { require(inspect(bytes).serialized_size >= kHeaderBytes); });
   check_round_trip<Filter>(bytes);
   check_round_trip<CountingFilter>(bytes);
@@ -28,6 +49,11 @@ void check_every_kind(Bytes bytes) {
 // Without this, no mutation would get past the checksums.
 void repair_all_checksums(std::span<std::byte> bytes) {
   const auto kind = read_field<Kind>(bytes, 10);
+  if (kind > Kind::exact_set) {
+    repair_envelope_checksum(bytes);
+    return;
+  }
+  if (bytes.size() < kHeaderBytes) return;
   if (kind == Kind::exact_set) {
     std::uint64_t checksum = 0;
     for (std::size_t offset = kHeaderBytes; offset + 8 <= bytes.size(); offset += 8) {
@@ -54,7 +80,7 @@ void repair_all_checksums(std::span<std::byte> bytes) {
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   const bloomline::Bytes input(data, size);
   test::check_every_kind(input);
-  if (size < bloomline::kHeaderBytes) return 0;
+  if (size < 24) return 0;
   std::vector<std::byte> repaired(input.begin(), input.end());
   test::repair_all_checksums(repaired);
   test::check_every_kind(repaired);

@@ -41,6 +41,12 @@ inline std::size_t repair_checksums(std::span<std::byte> stored) {
   return end;
 }
 
+// For a stored FilterBuilder or RuntimeFilter.
+inline void repair_envelope_checksum(std::span<std::byte> stored) {
+  write_field<std::uint64_t>(stored, stored.size() - 8,
+                             XXH3_64bits(stored.data(), stored.size() - 8));
+}
+
 // Returns `stored` with one field changed, and with valid checksums.
 template <class T>
 std::vector<std::byte> replace_field(std::vector<std::byte> stored, std::size_t offset, T value) {

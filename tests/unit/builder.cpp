@@ -106,10 +106,76 @@ TEST_CASE("FilterBuilder copies, moves, merges with itself and clears") {
   copy.merge(builder);
   // NOLINTEND(bugprone-use-after-move)
   CHECK(copy.build_filter().passes_all());
-  CHECK(copy.copy_hashes().empty());
   copy.clear();
   copy.add_batch(keys);
   CHECK(copy.build_filter() == expected);
+}
+
+TEST_CASE("a builder for bits per key equals for_bits_per_key of the distinct count") {
+  CHECK_ERROR(FilterBuilder::for_bits_per_key(0), invalid_argument, "bits_per_key");
+  for (const std::size_t key_count : {0U, 30U, 3200U}) {
+    const auto keys = make_sequence(0, key_count);
+    auto builder = FilterBuilder::for_bits_per_key(14, {.seed = 2});
+    for (const std::uint64_t key : keys) builder.add(key);
+    builder.add_batch(keys);
+    auto expected = Filter::for_bits_per_key(key_count, 14, {.seed = 2});
+    expected.add_batch(keys);
+    CHECK_BYTES_EQUAL(FilterBuilder::deserialize(builder.serialize()).build_filter().serialize(),
+                      expected.serialize());
+  }
+}
+
+TEST_CASE("add_rows adds the combined hash of each row without a null") {
+  const std::vector ids = {1, 2, 3};
+  const std::vector<std::string> names = {"a", "b", "c"};
+  const std::array<std::uint8_t, 1> validity = {0b101};
+  FilterBuilder builder(kBuilderFpr);
+  builder.add_rows({ids, Column(names).with_validity(validity)});
+  FilterBuilder expected(kBuilderFpr);
+  expected.add(hash_combine(1, hash("a")));
+  expected.add(hash_combine(3, hash("c")));
+  CHECK(builder.build_filter() == expected.build_filter());
+  CHECK(builder.build_runtime_filter().has_null());
+  CHECK_ERROR(builder.add_rows({}), invalid_argument, "add_rows", "columns is empty");
+  CHECK_ERROR(builder.add_rows({ids, std::vector{1}}), invalid_argument, "add_rows", "column 1");
+}
+
+TEST_CASE("a merge with another key normalization throws, and changes nothing") {
+  FilterBuilder builder = make_builder_with_keys(std::vector{1});
+  const FilterBuilder folded =
+      make_builder_with_keys(std::vector{2}, {.key_normalization = {.ignore_case = true}});
+  CHECK_ERROR(builder.merge(folded), incompatible, "ignore_case");
+  CHECK(builder.estimate_count() == 1);
+  CHECK_ERROR(FilterBuilder::deserialize(folded.serialize()), incompatible, "ignore_case");
+}
+
+TEST_CASE("a merge keeps every key of a builder that has moved to a filter") {
+  const auto keys = make_sequence(0, 1000);
+  const FilterBuilder part = make_builder_with_keys(keys, {}, 4096);
+  for (const std::uint64_t seed : {0U, 1U}) {
+    for (const std::uint64_t max_bytes : {kNoByteLimit, std::uint64_t{4096}, std::uint64_t{2000}}) {
+      FilterBuilder total = make_builder_with_keys(std::vector{-1}, {.seed = seed}, max_bytes);
+      total.merge(part);
+      CHECK(total.passes_all() == (seed != 0 || max_bytes < 4096));
+      CHECK(count_hits(total.build_filter(), make_sequence(UINT64_MAX, 1001)) == 1001);
+      CHECK(total.build_runtime_filter().check_range(-1, -1));
+      CHECK_FALSE(total.build_runtime_filter().check_range(1000, 2000));
+    }
+  }
+}
+
+TEST_CASE("every changed byte and every truncation of a stored builder throws") {
+  for (const std::size_t key_count : {0U, 5U, 90U, 600U, 5000U}) {
+    auto stored = make_builder_with_keys(make_sequence(0, key_count), {}, 1000).serialize();
+    std::size_t accepted_count = 0;
+    for (std::size_t i = 0; i < stored.size(); i += i < 100 ? 1 : 31) {
+      CHECK_ERROR(FilterBuilder::deserialize(std::span(stored).first(i)), corrupt);
+      stored[i] ^= std::byte{1} << i % 8;
+      accepted_count += !catch_error([&] { std::ignore = FilterBuilder::deserialize(stored); });
+      stored[i] ^= std::byte{1} << i % 8;
+    }
+    CHECK(accepted_count == 0);
+  }
 }
 
 TEST_SUITE_END();
@@ -126,9 +192,9 @@ TEST_CASE("FilterBuilder does not depend on order, repeats or splitting") {
 
     const auto rows = make_shuffled_copies(keys, 3, random);
     const FilterBuilder repeated = make_builder_with_keys(rows);
-    const auto hashes = repeated.copy_hashes();
-    for (const FilterBuilder& builder :
-         {repeated, merge_partial_builders(rows, random), make_builder_with_keys(hashes)}) {
+    for (const FilterBuilder& builder : {repeated, merge_partial_builders(rows, random),
+                                         FilterBuilder::deserialize(repeated.serialize())}) {
+      CHECK_BYTES_EQUAL(builder.serialize(), expected.serialize());
       CHECK(builder.estimate_count() == expected.estimate_count());
       CHECK(builder.build_filter() == expected_filter);
     }
@@ -163,14 +229,17 @@ TEST_CASE("FilterBuilder's peak memory and estimate follow the distinct keys") {
     TrackingResource memory;
     FilterBuilder builder(kBuilderFpr, {.memory = &memory});
     double max_bytes_per_key = 0;
+    std::uint64_t estimate = 0;
     bool is_monotonic = true;
     for (std::uint64_t key_count = 1; key_count <= 60'000; ++key_count) {
-      const std::uint64_t earlier_estimate = builder.estimate_count();
+      memory.peak_bytes = memory.allocated_bytes;
       for (std::uint64_t i = 0; i < copy_count; ++i) builder.add(key_count);
-      is_monotonic = is_monotonic && builder.estimate_count() >= earlier_estimate;
       max_bytes_per_key =
           std::max(max_bytes_per_key,
                    (static_cast<double>(memory.peak_bytes) - 300) / static_cast<double>(key_count));
+      if (key_count % 13 != 0) continue;
+      const std::uint64_t earlier_estimate = std::exchange(estimate, builder.estimate_count());
+      is_monotonic = is_monotonic && estimate >= earlier_estimate;
     }
     CHECK(is_monotonic);
     CHECK(max_bytes_per_key < 25);
@@ -180,24 +249,60 @@ TEST_CASE("FilterBuilder's peak memory and estimate follow the distinct keys") {
   }
 }
 
-TEST_CASE("FilterBuilder gives up exactly when the key set exceeds max_bytes / 24") {
+TEST_CASE("at its byte limit, FilterBuilder continues in a filter until that misses the FPR") {
+  constexpr std::uint64_t kMaxBuilderBytes = 1 << 20;
+  for (const std::size_t key_count :
+       {200U, 40'000U, 50'000U, 131'000U, 820'000U, 840'000U, 1'000'000U}) {
+    CAPTURE(key_count);
+    const auto keys = make_sequence(0, key_count);
+    TrackingResource memory;
+    const FilterBuilder builder =
+        make_builder_with_keys(keys, {.memory = &memory}, kMaxBuilderBytes);
+    CHECK(memory.allocated_bytes <= kMaxBuilderBytes);
+    CHECK(memory.peak_bytes <= kMaxBuilderBytes * 3 / 2);
+    const std::vector<std::byte> stored = builder.serialize();
+    CHECK(stored.size() <= std::min(10 * key_count, kMaxBuilderBytes));
+
+    const Filter filter = FilterBuilder::deserialize(stored).build_filter();
+    CHECK(filter == builder.build_filter());
+    CHECK(count_hits(filter, keys) == key_count);
+    CHECK(filter.passes_all() == (key_count > 820'000));
+    if (filter.passes_all()) continue;
+    CHECK(filter.estimate_fpr() <= 1.2 * kBuilderFpr);
+    CHECK(filter.size_bytes() <= 2 * Filter::shape_for_fpr(key_count, kBuilderFpr).size_bytes);
+    CHECK_FALSE(filter.is_over_capacity());
+    if (key_count > kExactKeyCount) CHECK(filter.estimate_fpr() <= kBuilderFpr);
+  }
+  const FilterBuilder builder =
+      make_builder_with_keys(make_sequence(0, 1'000'000), {}, kMaxBuilderBytes);
+  CHECK(builder.passes_all());
+  CHECK(builder.get_memory_bytes() == 0);
+}
+
+TEST_CASE("with a byte limit, FilterBuilder does not depend on order, repeats or splitting") {
   Random random(settings.seed);
-  for (const std::size_t key_count : {1U, 9U, 8192U, 8193U, 20'000U}) {
+  for (const std::size_t key_count : {1U, 9U, 700U, 8192U, 8193U, 20'000U}) {
     CAPTURE(key_count);
     const auto keys = make_sequence(random(), key_count);
     const auto rows = make_shuffled_copies(keys, 2, random);
-    const std::uint64_t required_bytes = 24 * make_builder_with_keys(keys).estimate_count();
-    CHECK_FALSE(make_builder_with_keys(rows, {}, required_bytes).passes_all());
-    CHECK_FALSE(merge_partial_builders(rows, random, required_bytes).passes_all());
-    CHECK(merge_partial_builders(rows, random, required_bytes - 1).passes_all());
-
-    const FilterBuilder builder = make_builder_with_keys(keys, {}, required_bytes - 1);
-    CHECK(builder.build_filter().passes_all());
-    CHECK(builder.get_memory_bytes() == 0);
+    const FilterBuilder unlimited = make_builder_with_keys(keys);
+    const std::uint64_t hash_bytes = 24 * unlimited.estimate_count();
+    CHECK(make_builder_with_keys(rows, {}, hash_bytes).build_filter() == unlimited.build_filter());
+    for (const std::uint64_t max_bytes :
+         {hash_bytes, hash_bytes - 1, hash_bytes / 4, hash_bytes / 24}) {
+      CAPTURE(max_bytes);
+      const FilterBuilder expected = make_builder_with_keys(keys, {}, max_bytes);
+      for (const FilterBuilder& builder : {make_builder_with_keys(rows, {}, max_bytes),
+                                           merge_partial_builders(rows, random, max_bytes)}) {
+        CHECK_BYTES_EQUAL(builder.build_filter().serialize(), expected.build_filter().serialize());
+        CHECK_BYTES_EQUAL(builder.build_runtime_filter().serialize(),
+                          expected.build_runtime_filter().serialize());
+      }
+    }
   }
 }
 
-TEST_CASE("FilterBuilder gives up and frees its memory when any allocation fails") {
+TEST_CASE("FilterBuilder switches to pass-all and frees its memory when any allocation fails") {
   Random random(settings.seed);
   const auto rows = make_shuffled_copies(make_sequence(0, 20'000), 2, random);
   TrackingResource unlimited;

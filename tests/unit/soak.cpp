@@ -210,9 +210,7 @@ class Soak {
 
   void store(Subject& subject) {
     if constexpr (kIsBuilder) {
-      const std::vector<std::uint64_t> hashes = subject.filter.copy_hashes();
-      subject.filter.clear();
-      subject.filter.add_batch(hashes);
+      subject.filter = FilterBuilder::deserialize(subject.filter.serialize(), options_.memory);
     } else {
       const std::size_t offset = random_() % 64;
       std::vector<std::byte> buffer(offset + subject.filter.serialized_size());

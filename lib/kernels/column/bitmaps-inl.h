@@ -45,46 +45,6 @@ inline void gather_bits(const Validity& source, const ValueRange& range,
   gather_bits_by_row(source, ConsecutiveRows{range.first}, 64 * word_count, range.count, bits);
 }
 
-// A table that fits a vector is looked up by a permute. A larger one takes scalar loads, because a
-// gather is little faster, and QEMU 7.2 computes some gathers wrongly.
-inline void look_up_bits(const std::uint64_t* table, std::size_t table_size,
-                         const ValueRange& range, std::uint64_t* HWY_RESTRICT bits) {
-  assert(range.indices != nullptr);
-  const SelectedRows rows{range.indices};
-  const std::size_t whole_count = range.count - range.count % 64;
-  if (kIsVectorTarget && table_size <= 8 * sizeof(VecU64)) {
-    const Tag<std::int32_t> d;
-    std::uint64_t padded[kLanes<std::uint64_t>] = {};
-    std::copy_n(table, ceil_div(table_size, 64), padded);
-    const auto words = load_vector(d, padded);
-    for (std::size_t first = 0; first < whole_count; first += 64) {
-      std::uint64_t word = 0;
-#pragma GCC unroll 16
-      for (std::size_t i = 0; i < 64; i += kLanes<std::int32_t>) {
-        const auto indices = load_vector(d, rows.indices + first + i);
-        const auto signs =
-            hn::TableLookupLanes(words, hn::IndicesFromVec(d, hn::ShiftRight<5>(indices)))
-            << hn::AndNot(indices, hn::Set(d, 31));
-        word |= get_mask_bits(d, hn::Lt(signs, hn::Zero(d))) << i;
-      }
-      bits[first / 64] = word;
-    }
-  } else {
-    for (std::size_t first = 0; first < whole_count; first += 8) {
-      std::uint64_t byte = 0;
-#pragma GCC unroll 8
-      for (std::size_t i = 0; i < 8; ++i) {
-        const std::size_t index = rows[first + 7 - i];
-        byte = 2 * byte + ((table[index / 64] >> index % 64) & 1);
-      }
-      asm("" : "+r"(byte));  // It keeps the vectorizer from emulating a gather.
-      store_unaligned(static_cast<std::uint8_t>(byte), bits, first / 8);
-    }
-  }
-  gather_bits_by_row({reinterpret_cast<const std::uint8_t*>(table)}, rows, whole_count, range.count,
-                     bits);
-}
-
 inline std::size_t count_bits(const void* bitmap, std::size_t count) {
   std::size_t total = 0;
 #pragma GCC unroll 4

@@ -8,6 +8,7 @@
 #include "base/value_traits.hpp"
 #include "hash/checksum.hpp"
 #include "hash/mix.hpp"
+#include "kernels/column/bit_table-inl.h"
 #include "kernels/column/bitmaps-inl.h"
 #include "kernels/column/number_readers-inl.h"
 #include "kernels/column/string_readers-inl.h"
@@ -186,6 +187,7 @@ constinit const ColumnKernels kColumnKernels = {.find_invalid_value = find_inval
                                                 .find_max_index = find_max_index,
                                                 .gather_bits = gather_bits,
                                                 .look_up_bits = look_up_bits,
+                                                .clamp_offsets = clamp_offsets<>,
                                                 .count_bits = count_bits,
                                                 .apply_null_policy = apply_null_policy,
                                                 .compress_hashes = compress_hashes,

@@ -1,0 +1,129 @@
+// Looks up indices in a table of bits: the results of a dictionary, or a bitmap of integer keys.
+#if defined(BLOOMLINE_KERNELS_COLUMN_BIT_TABLE_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef BLOOMLINE_KERNELS_COLUMN_BIT_TABLE_INL_H
+#undef BLOOMLINE_KERNELS_COLUMN_BIT_TABLE_INL_H
+#else
+#define BLOOMLINE_KERNELS_COLUMN_BIT_TABLE_INL_H
+#endif
+
+#include "kernels/column/bitmaps-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace bloomline::detail::HWY_NAMESPACE {
+
+// Returns bit `indices % 32` of each lane of `words`.
+HWY_INLINE std::uint64_t test_lane_bits(Vec<std::int32_t> words, Vec<std::int32_t> indices) {
+  const Tag<std::int32_t> d;
+  const auto signs = hn::BitCast(Tag<std::uint32_t>(), words)
+                     << hn::BitCast(Tag<std::uint32_t>(), hn::AndNot(indices, hn::Set(d, 31)));
+  return get_mask_bits(d, hn::Lt(hn::BitCast(d, signs), hn::Zero(d)));
+}
+
+// Looks up 64 indices at a time by a permute, while they lie in one vector of the table, as those
+// of a small table or of sorted keys do. Returns how many of `count` it has done.
+template <class D = Tag<std::int32_t>>
+HWY_INLINE std::size_t look_up_in_windows(const std::uint64_t* table, std::size_t table_size,
+                                          SelectedRows rows, std::size_t count,
+                                          std::uint64_t* HWY_RESTRICT bits) {
+  constexpr std::size_t kWindowWords = kLanes<std::int32_t>;
+  constexpr auto kWindowBits = static_cast<std::int32_t>(32 * kWindowWords);
+  const D d;
+  std::size_t word_count = 2 * ceil_div(table_size, 64);
+  std::uint32_t padded[kWindowWords] = {};
+  const void* words = table;
+  if (word_count < kWindowWords) {
+    words = std::memcpy(padded, table, 4 * word_count);
+    word_count = kWindowWords;
+  }
+  for (std::size_t first = 0; first < count; first += 64) {
+    const std::size_t first_word = std::min(rows[first] / 32, word_count - kWindowWords);
+    if (rows[first + 63] - 32 * first_word >= kWindowBits) return first;
+    const auto window = load_vector(d, offset_bytes(words, 4 * first_word));
+    const auto origin = hn::Set(d, static_cast<std::int32_t>(32 * first_word));
+    auto all_offsets = hn::Zero(d);
+    std::uint64_t results = 0;
+#pragma GCC unroll 16
+    for (std::size_t i = 0; i < 64; i += kWindowWords) {
+      const auto offsets = load_vector(d, rows.indices + first + i) - origin;
+      const auto lanes = hn::ShiftRight<5>(offsets) & hn::Set(d, kWindowBits / 32 - 1);
+      all_offsets = all_offsets | offsets;
+      results |= test_lane_bits(hn::TableLookupLanes(window, hn::IndicesFromVec(d, lanes)), offsets)
+                 << i;
+    }
+    if (!hn::AllTrue(d, hn::Eq(all_offsets & hn::Set(d, -kWindowBits), hn::Zero(d)))) return first;
+    bits[first / 64] = results;
+  }
+  return count;
+}
+
+// Other indices take a pass of scalar loads, and a vector pass that tests the bits. A gather is
+// little faster, and QEMU 7.2 computes some gathers wrongly.
+inline void look_up_bits(const std::uint64_t* table, std::size_t table_size,
+                         const ValueRange& range, std::uint64_t* HWY_RESTRICT bits) {
+  assert(range.indices != nullptr && range.count <= kChunkSize);
+  const SelectedRows rows{range.indices};
+  std::size_t first = 0;
+  if constexpr (kIsVectorTarget) {
+    const Tag<std::int32_t> d;
+    const std::size_t whole_count = range.count - range.count % 64;
+    first = look_up_in_windows(table, table_size, rows, whole_count, bits);
+    alignas(64) std::array<std::uint32_t, kChunkSize> words;
+    for (std::size_t group = first; group < whole_count; group += 16) {
+#pragma GCC unroll 8
+      for (std::size_t i = group; i < group + 16; i += 2) {
+        // One load takes two indices, because loads and stores limit this loop.
+        const auto pair = load_unaligned<std::uint64_t>(rows.indices + i);
+        auto low_word = load_unaligned<std::uint32_t>(table, static_cast<std::uint32_t>(pair) / 32);
+        auto high_word = load_unaligned<std::uint32_t>(table, pair >> 37);
+        asm("" : "+r"(low_word), "+r"(high_word));  // It keeps the vectorizer from gathering.
+        store_unaligned(low_word | std::uint64_t{high_word} << 32, &words[i]);
+      }
+    }
+    for (; first < whole_count; first += 64) {
+      std::uint64_t results = 0;
+#pragma GCC unroll 16
+      for (std::size_t i = 0; i < 64; i += kLanes<std::int32_t>) {
+        results |= test_lane_bits(load_vector(d, &words[first + i]),
+                                  load_vector(d, rows.indices + first + i))
+                   << i;
+      }
+      bits[first / 64] = results;
+    }
+  }
+  gather_bits_by_row({reinterpret_cast<const std::uint8_t*>(table)}, rows, first, range.count,
+                     bits);
+}
+
+// AVX2 has no unsigned 64-bit minimum, so the halves of the differences are compared separately.
+template <class D = Tag<std::uint32_t>>
+void clamp_offsets(const HashSpan& hashes, std::uint64_t origin, std::uint32_t limit,
+                   std::uint32_t* HWY_RESTRICT offsets) {
+  const void* const data = hashes.data;
+  const std::size_t count = hashes.count;
+  std::size_t i = 0;
+  if constexpr (kIsVectorTarget) {
+    const D d;
+    const Tag<std::uint64_t> wide;
+    const auto origins = hn::Set(wide, origin);
+    const auto limits = hn::Set(d, limit);
+#pragma GCC unroll 4
+    for (; i + kLanes<std::uint32_t> <= count; i += kLanes<std::uint32_t>) {
+      const std::byte* const source = offset_bytes(data, 8 * i);
+      const auto lower = hn::BitCast(d, load_vector(wide, source) - origins);
+      const auto upper = hn::BitCast(d, load_vector(wide, source + sizeof(VecU64)) - origins);
+      // Unqualified, because the one-lane target does not declare these two.
+      const auto is_small = hn::Eq(ConcatOdd(d, upper, lower), hn::Zero(d));
+      store_vector(hn::IfThenElse(is_small, hn::Min(ConcatEven(d, upper, lower), limits), limits),
+                   offsets + i);
+    }
+  }
+  for (; i < count; ++i) {
+    offsets[i] = static_cast<std::uint32_t>(
+        std::min<std::uint64_t>(load_unaligned<std::uint64_t>(data, i) - origin, limit));
+  }
+}
+
+}  // namespace bloomline::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
