@@ -18,8 +18,9 @@ bool has_nan(const Column& column) {
   const ValueReader reader(column);
   const std::size_t value_count = column.data().values.value_count;
   Float result = 0;
-  for (std::size_t i = 0; i < value_count; ++i)
+  for (std::size_t i = 0; i < value_count; ++i) {
     result = std::isnan(reader.load<Float>(i)) ? 1 : result;
+  }
   return result != 0;
 }
 

@@ -138,7 +138,8 @@ struct ValueHasher {
   const KeyContext& context;
 };
 
-std::optional<std::uint64_t> hash_single_value(nb::handle key, const KeyContext& context) {
+[[gnu::always_inline]] inline std::optional<std::uint64_t> hash_single_value(
+    nb::handle key, const KeyContext& context) {
   std::uint64_t key_hash = 0;
   if (try_hash_common_key(key.ptr(), context.rules, key_hash)) return key_hash;
   return std::visit(ValueHasher{context}, decode_key(key, context.call).value);

@@ -152,8 +152,9 @@ void KeyBatch::combine_columns(const HashesByColumn& columns, std::size_t first_
   const auto has_missing_value = [](const auto& hashes) {
     return std::ranges::any_of(hashes, IncompleteRows::is_missing);
   };
-  if (context_.incomplete_rows == nullptr || std::ranges::none_of(columns, has_missing_value))
+  if (context_.incomplete_rows == nullptr || std::ranges::none_of(columns, has_missing_value)) {
     return;
+  }
   const ValueReader reader(rows);
   std::vector<std::uint64_t> value_hashes(columns.size());
   for (std::size_t row = 0; row < rows.size(); ++row) {

@@ -20,8 +20,8 @@ const char* describe_category(KeyCategory category) {
 
 }  // namespace
 
-void KeyContext::require_category(KeyCategory category) const {
-  if (rules.kind == KeyKind::unspecified || category == KeyCategory::null) return;
+void KeyContext::require_category_of_kind(KeyCategory category) const {
+  if (category == KeyCategory::null) return;
   const auto expected = rules.kind == KeyKind::text ? KeyCategory::text : KeyCategory::number;
   if (category == expected) return;
   raise_error(PyExc_TypeError,
@@ -30,14 +30,9 @@ void KeyContext::require_category(KeyCategory category) const {
               call, get_name(rules.kind), describe_category(expected), describe_category(category));
 }
 
-KeyContext KeyContext::get_value_context() const {
-  // hash_combine must combine from the left: (a, (b, c)) would have the hash of (b, (a, c)).
-  if (is_row_value) {
-    raise_error(PyExc_TypeError,
-                "{}: a column of keys has several values in a row; flatten it into columns", call);
-  }
-  require_category(KeyCategory::row);
-  return {.call = call, .rules = rules, .is_row_value = true};
+void KeyContext::raise_nested_row() const {
+  raise_error(PyExc_TypeError,
+              "{}: a column of keys has several values in a row; flatten it into columns", call);
 }
 
 }  // namespace bloomline::python

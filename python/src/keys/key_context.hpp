@@ -27,7 +27,9 @@ struct KeyContext {
   bool is_row_value = false;                  // The keys are one column of rows that have several.
 
   // Raises TypeError unless `rules.kind` allows keys of `category`.
-  void require_category(KeyCategory category) const;
+  void require_category(KeyCategory category) const {
+    if (rules.kind != KeyKind::unspecified) require_category_of_kind(category);
+  }
 
   // Returns whether text that trimming leaves empty is a null, as docs/format.md requires of a key.
   [[nodiscard]] bool is_empty_text_null() const noexcept {
@@ -35,7 +37,16 @@ struct KeyContext {
   }
 
   // Returns the context of the values of a row. Raises TypeError if the keys must not be rows.
-  [[nodiscard]] KeyContext get_value_context() const;
+  [[nodiscard]] KeyContext get_value_context() const {
+    // hash_combine must combine from the left: (a, (b, c)) would have the hash of (b, (a, c)).
+    if (is_row_value) raise_nested_row();
+    require_category(KeyCategory::row);
+    return {.call = call, .rules = rules, .is_row_value = true};
+  }
+
+ private:
+  void require_category_of_kind(KeyCategory category) const;
+  [[noreturn]] void raise_nested_row() const;
 };
 
 }  // namespace bloomline::python

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <numeric>
+#include <utility>
 
 #include "normalization.hpp"
 
@@ -24,7 +25,7 @@ void for_each_tile(std::span<std::uint64_t> hashes, auto visit) {
 [[gnu::always_inline]] inline void copy_string(const StringValue& value, char* output) {
   const std::string_view text = value.text;
   if (text.size() <= kShortCopyBytes &&
-      static_cast<std::size_t>(value.readable_end - text.data()) >= kShortCopyBytes) [[likely]] {
+      std::cmp_greater_equal(value.readable_end - text.data(), kShortCopyBytes)) [[likely]] {
     std::memcpy(output, text.data(), kShortCopyBytes);
   } else {
     std::ranges::copy(text, output);
@@ -108,10 +109,12 @@ void TextNormalizer::hash_indexed_values(const Column& values, HashColumn& resul
       const auto get_trimmed_string = [&](std::size_t i) {
         const bool is_null = tile[i] == kNullHash || reader.is_null(tile[i]);
         StringValue value = is_null ? StringValue{} : get_string(tile[i]);
-        if (context_.rules.normalization.trim)
+        if (context_.rules.normalization.trim) {
           value.text = normalization::trim_whitespace(value.text);
-        if (is_null || (value.text.empty() && context_.is_empty_text_null()))
+        }
+        if (is_null || (value.text.empty() && context_.is_empty_text_null())) {
           result.set_null(first + i);
+        }
         return value;
       };
       hash_tile(get_trimmed_string, tile);
