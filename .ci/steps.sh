@@ -107,8 +107,9 @@ run_interop_step() {
 }
 
 run_examples_step() {
-  local name
-  for name in lists leveldb join; do ./dev example $name; done
+  ./dev example lists
+  ./dev example leveldb
+  ./dev example join 0.1 1
 }
 
 run_spark_step() {
@@ -135,7 +136,8 @@ run_lint_step() {
   "$python" -m ruff check --no-cache
   "$python" -m ruff format --no-cache --check
   "$python" -m mypy
-  "$python" -m mypy --ignore-missing-imports .ci bench/{command,publish} docs tests/{docs,format}
+  "$python" -m mypy --ignore-missing-imports .ci bench/{command,publish} docs examples/join \
+    tests/{docs,format}
 
   configure_with_python -B build/lint "${unoptimized_options[@]}" -DBLOOMLINE_AVX512=ON \
     -DBLOOMLINE_BUILD_{BENCH,EXAMPLES,FUZZERS}=ON -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON
