@@ -22,7 +22,8 @@ CPP_HEADERS = """filter.hpp options.hpp key.hpp column.hpp bytes.hpp builder.hpp
     counting.hpp multi_filter.hpp filter_index.hpp parquet_type.hpp parquet_column.hpp parquet.hpp
     classic.hpp stored_info.hpp error.hpp target.hpp""".split()
 C_HEADERS = """bloomline.h c/status.h c/options.h c/filter.h c/column.h c/keys.h c/storage.h
-    c/builder.h c/runtime_filter.h c/multi_filter.h c/parquet.h""".split()
+    c/builder.h c/runtime_filter.h c/multi_filter.h c/filter_index.h
+    c/parquet.h""".split()
 # An umbrella header, and the declarations that Arrow's specification documents.
 UNLISTED_HEADERS = ["bloomline.hpp", "arrow_abi.h"]
 

@@ -17,6 +17,7 @@
 #include "bloomline/c/builder.h"         // IWYU pragma: export
 #include "bloomline/c/column.h"          // IWYU pragma: export
 #include "bloomline/c/filter.h"          // IWYU pragma: export
+#include "bloomline/c/filter_index.h"    // IWYU pragma: export
 #include "bloomline/c/keys.h"            // IWYU pragma: export
 #include "bloomline/c/multi_filter.h"    // IWYU pragma: export
 #include "bloomline/c/options.h"         // IWYU pragma: export

@@ -9,11 +9,12 @@ namespace bloomline {
 
 /// The class of a filter. The values are those of the stored format.
 enum class Kind : std::uint8_t {
-  blocked = 1,    ///< `Filter`.
-  counting = 2,   ///< `CountingFilter`.
-  parquet = 3,    ///< `ParquetFilter`, which is stored in Parquet's format.
-  scalable = 4,   ///< `ScalableFilter`.
-  exact_set = 5,  ///< The state of the command's `dedup`, which only the command opens.
+  blocked = 1,       ///< `Filter`.
+  counting = 2,      ///< `CountingFilter`.
+  parquet = 3,       ///< `ParquetFilter`, which is stored in Parquet's format.
+  scalable = 4,      ///< `ScalableFilter`.
+  exact_set = 5,     ///< The state of the command's `dedup`, which only the command opens.
+  filter_index = 8,  ///< `FilterIndex`.
 };
 
 /// Where a key's bits lie inside its 64-byte block.

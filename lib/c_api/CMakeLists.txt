@@ -3,6 +3,7 @@ target_sources(
   PRIVATE builder.cpp
           column.cpp
           filter.cpp
+          filter_index.cpp
           keys.cpp
           multi_filter.cpp
           options.cpp

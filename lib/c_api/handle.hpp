@@ -51,6 +51,15 @@ std::optional<View> find_view(const bloomline_filter& handle) {
 
 [[noreturn]] void throw_read_only_view();
 
+using HandleSpan = std::span<const bloomline_filter* const>;
+
+[[noreturn]] inline void throw_invalid_element(HandleSpan handles, std::size_t index) {
+  const std::string name = "filters[" + std::to_string(index) + "]";
+  throw Error(Error::Code::unsupported,
+              name + " has the unsupported kind " +
+                  get_kind_name(require_non_null(handles[index], name.c_str()).kind));
+}
+
 // Returns call(filter) for the filter in `handle`. The constraints of `call` say which classes
 // support it, and the others throw `unsupported`.
 template <class Result, class Call>

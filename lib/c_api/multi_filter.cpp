@@ -3,27 +3,12 @@
 #include <algorithm>
 #include <array>
 
-#include "bloomline/filter_index.hpp"
 #include "bloomline/multi_filter.hpp"
 #include "column.hpp"
 #include "handle.hpp"
 
-struct bloomline_index {                  // NOLINT(readability-identifier-naming)
-  bloomline::c_api::SharedMemory memory;  // It is destroyed after `index`.
-  bloomline::FilterIndex index;
-};
-
 namespace bloomline::c_api {
 namespace {
-
-using HandleSpan = std::span<const bloomline_filter* const>;
-
-[[noreturn]] void throw_invalid_element(HandleSpan handles, std::size_t index) {
-  const std::string name = "filters[" + std::to_string(index) + "]";
-  throw Error(Error::Code::unsupported,
-              name + " has the unsupported kind " +
-                  get_kind_name(require_non_null(handles[index], name.c_str()).kind));
-}
 
 // The C++ calls take an array of one class, so views of this many handles are made on the stack.
 constexpr std::size_t kMaxRunSize = 128;
@@ -58,10 +43,6 @@ void for_each_run(HandleSpan handles, const auto& check) {
     if (end == first) throw_invalid_element(handles, first);
     first = end;
   }
-}
-
-const FilterIndex& get_index(const bloomline_index* handle) {
-  return require_non_null(handle, "index").index;
 }
 
 }  // namespace
@@ -113,66 +94,6 @@ BLOOMLINE_API bloomline_status bloomline_check_filters_batch(const bloomline_fil
       total += check_filters_batch(views, column, results.subspan(first * stride));
     });
     return total;
-  });
-}
-
-BLOOMLINE_API bloomline_status bloomline_index_create(const bloomline_filter* const* filters,
-                                                      size_t filter_count,
-                                                      const bloomline_allocator* allocator,
-                                                      bloomline_index** out) {
-  return store_result(__func__, out, "out", [&] {
-    const HandleSpan handles = require_span(filters, filter_count, "filters");
-    std::vector<FilterView> views;
-    views.reserve(filter_count);
-    for (std::size_t i = 0; i < filter_count; ++i) {
-      const auto view = handles[i] != nullptr ? find_view<FilterView>(*handles[i]) : std::nullopt;
-      if (!view) throw_invalid_element(handles, i);
-      views.push_back(*view);
-    }
-    const SharedMemory memory = allocator != nullptr ? make_memory_resource(*allocator) : nullptr;
-    return new bloomline_index{memory, FilterIndex::from_filters(views, memory.get())};
-  });
-}
-
-BLOOMLINE_API void bloomline_index_free(bloomline_index* index) { delete index; }
-
-BLOOMLINE_API bloomline_status bloomline_index_select_filters(const bloomline_index* index,
-                                                              uint64_t key,
-                                                              uint32_t* filter_indices,
-                                                              size_t capacity,
-                                                              size_t* match_count) {
-  return store_result(__func__, match_count, "match_count", [&] {
-    return get_index(index).select_filters(
-        key, require_span(filter_indices, capacity, "filter_indices"));
-  });
-}
-
-BLOOMLINE_API bloomline_status bloomline_index_select_filters_any(const bloomline_index* index,
-                                                                  const bloomline_column* keys,
-                                                                  uint32_t* filter_indices,
-                                                                  size_t capacity,
-                                                                  size_t* match_count) {
-  return store_result(__func__, match_count, "match_count", [&] {
-    return get_index(index).select_filters_any(
-        to_column(keys), require_span(filter_indices, capacity, "filter_indices"));
-  });
-}
-
-BLOOMLINE_API bloomline_status bloomline_index_select_filters_all(const bloomline_index* index,
-                                                                  const bloomline_column* keys,
-                                                                  uint32_t* filter_indices,
-                                                                  size_t capacity,
-                                                                  size_t* match_count) {
-  return store_result(__func__, match_count, "match_count", [&] {
-    return get_index(index).select_filters_all(
-        to_column(keys), require_span(filter_indices, capacity, "filter_indices"));
-  });
-}
-
-BLOOMLINE_API bloomline_status bloomline_index_get_info(const bloomline_index* index,
-                                                        bloomline_index_info* out) {
-  return store_result(__func__, out, "out", [&] {
-    return bloomline_index_info{get_index(index).get_filter_count(), get_index(index).size_bytes()};
   });
 }
 

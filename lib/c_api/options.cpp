@@ -34,12 +34,13 @@ constexpr auto kKindTraits = std::to_array<KindTraits>({
     {"BLOOMLINE_PARQUET_COLUMN", Kind::parquet},
     {"BLOOMLINE_SCALABLE", Kind::scalable},
     {"BLOOMLINE_EXACT_SET", Kind::exact_set},
+    {"BLOOMLINE_INDEX", Kind::filter_index},
 });
-static_assert(kKindTraits.size() == BLOOMLINE_EXACT_SET + 1);
+static_assert(kKindTraits.size() == BLOOMLINE_INDEX + 1);
 
 const KindTraits& get_kind_traits(std::int32_t c_kind) {
   return kKindTraits[static_cast<std::size_t>(
-      require_in_range(c_kind, BLOOMLINE_BLOCKED, BLOOMLINE_EXACT_SET, "kind"))];
+      require_in_range(c_kind, BLOOMLINE_BLOCKED, BLOOMLINE_INDEX, "kind"))];
 }
 
 class CallbackResource final : public std::pmr::memory_resource {

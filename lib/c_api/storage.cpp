@@ -16,6 +16,7 @@ std::int32_t get_stored_c_kind(Kind kind) {
     case Kind::parquet: return BLOOMLINE_PARQUET_COLUMN;
     case Kind::scalable: return BLOOMLINE_SCALABLE;
     case Kind::exact_set: return BLOOMLINE_EXACT_SET;
+    case Kind::filter_index: return BLOOMLINE_INDEX;
   }
   std::unreachable();
 }

@@ -33,6 +33,7 @@ constexpr auto kStoredKinds = std::to_array<StoredKind>({
     {Kind::exact_set, "dedup state", 3, 3},
     {kBuilderKind, "FilterBuilder", 3, 3},
     {kRuntimeFilterKind, "RuntimeFilter", 3, 3},
+    {Kind::filter_index, "FilterIndex", 3, 3},
 });
 
 bool has_sizing_target_bits(const FileHeader& header) {
@@ -61,9 +62,28 @@ void validate_exact_set_fields(const FileHeader& header) {
   }
 }
 
+// Returns the number of 64-filter groups times the number of blocks. Each such pair has 4 KiB.
+std::uint64_t count_index_units(const FileHeader& header) {
+  return ceil_div(header.entry_count, 64) * header.block_count;
+}
+
+void validate_index_fields(const FileHeader& header) {
+  if (has_sizing_target_bits(header)) {
+    throw_error(Code::unsupported,
+                "unknown header: reserved bytes of a FilterIndex are set: expected zeros");
+  }
+  if (count_index_units(header) > std::uint64_t{1} << 50) {
+    throw_error(Code::corrupt,
+                "corrupt FilterIndex: the header states {} filters of {} blocks: expected at most "
+                "2^62 bytes",
+                header.entry_count, header.block_count);
+  }
+}
+
 void validate_layout_fields(const FileHeader& header) {
   const bool is_scalable = header.kind == Kind::scalable;
-  const auto format = find_format(is_scalable ? Kind::blocked : header.kind, header.layout);
+  const auto format =
+      find_format(header.kind == Kind::counting ? header.kind : Kind::blocked, header.layout);
   if (!format || (is_scalable ? header.k != 0 : !is_supported_k(*format, header.k))) {
     throw_error(Code::unsupported, "unknown layout {} with k = {} for a {}",
                 std::to_underlying(header.layout), header.k, get_class_name(header.kind));
@@ -77,6 +97,10 @@ void validate_size_fields(const FileHeader& header) {
   if (block_count == 0 || block_count > kMaxBlockCount) {
     throw_error(Code::corrupt, "corrupt filter: the header states {} blocks: expected 1 to {}",
                 block_count, kMaxBlockCount);
+  }
+  if (header.kind == Kind::filter_index) {
+    validate_index_fields(header);
+    return;
   }
   const bool is_scalable = header.kind == Kind::scalable;
   const std::uint64_t min_entry_count = is_scalable ? 1 : 0;
@@ -220,12 +244,15 @@ void require_normalization(KeyNormalization stored, KeyNormalization applied) {
 }
 
 StoredInfo to_stored_info(const FileHeader& header) noexcept {
-  const bool is_set = header.kind == Kind::exact_set;
-  const std::uint64_t size_bytes = is_set ? header.get_wide_count() * sizeof(std::uint64_t)
-                                          : std::uint64_t{header.block_count} * kBlockBytes;
-  const std::uint64_t entry_bytes = is_set                          ? 0
-                                    : header.kind == Kind::scalable ? kHeaderBytes
-                                                                    : sizeof(OverflowEntry);
+  std::uint64_t size_bytes = std::uint64_t{header.block_count} * kBlockBytes;
+  std::uint64_t entry_bytes = 0;
+  switch (header.kind) {
+    case Kind::counting: entry_bytes = sizeof(OverflowEntry); break;
+    case Kind::scalable: entry_bytes = kHeaderBytes; break;
+    case Kind::exact_set: size_bytes = header.get_wide_count() * sizeof(std::uint64_t); break;
+    case Kind::filter_index: size_bytes = count_index_units(header) * 64 * kBlockBytes; break;
+    default: break;
+  }
   return {.format_version = header.version,
           .kind = header.kind,
           .shape = {size_bytes, header.k, header.layout},

@@ -30,7 +30,7 @@ struct FileHeader {
   std::uint8_t normalization_flags = 0;
   std::uint64_t seed = 0;
   std::uint32_t block_count = 0;
-  std::uint32_t entry_count = 0;  // Overflow entries, or the stages of a ScalableFilter.
+  std::uint32_t entry_count = 0;  // Overflow entries, stages, or the filters of an index.
   SizingTarget sizing_target{};
   std::uint64_t content_checksum = 0;  // For a ScalableFilter, the keys in its last stage.
   std::uint64_t header_checksum = 0;

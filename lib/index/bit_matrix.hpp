@@ -20,7 +20,7 @@ void transpose_filters(const FilterList& filters, std::uint32_t block_count, std
 // Consecutive words of every row: the bits of a range of filters.
 struct MatrixTile {
   const FilterData& prototype;
-  const std::uint64_t* first_word;  // Of row 0.
+  const std::byte* first_word;  // Of row 0, at any alignment.
   std::size_t words_per_row;
   std::size_t word_count;
 };

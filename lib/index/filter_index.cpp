@@ -27,7 +27,8 @@ void require_indexable(const FilterList& filters, std::size_t index, std::size_t
   if (largest.block_count % filter.block_count != 0) {
     throw_error(Code::incompatible,
                 "FilterIndex::from_filters: filters[{}] has a size of {} bytes, which does not "
-                "divide the {} bytes of filters[{}]; build the filters with Options::mergeable",
+                "divide the {} bytes of filters[{}]: size every filter with the option "
+                "{{.mergeable = true}}",
                 index, filter.get_size_bytes(), largest.get_size_bytes(), largest_index);
   }
 }
@@ -46,34 +47,25 @@ FilterData make_prototype(const FilterList& filters) {
       largest_index = i;
     }
   }
-  if (!largest_index) return describe_filter(get_family<Kind::blocked>(), {kBlockBytes, 8}, {});
-  for (std::size_t i = 0; i < filters.count; ++i) {
-    if (!is_pass_all(filters[i])) require_indexable(filters, i, *largest_index);
+  if (!largest_index) {
+    return describe_filter(get_family<Kind::blocked>(), {kBlockBytes, 8},
+                           {.key_normalization = filters.count != 0 ? filters[0].key_normalization
+                                                                    : KeyNormalization()});
   }
   FilterData prototype = filters[*largest_index];
+  for (std::size_t i = 0; i < filters.count; ++i) {
+    if (is_pass_all(filters[i])) continue;
+    require_indexable(filters, i, *largest_index);
+    merge_settings(prototype, filters[i]);
+  }
   prototype.blocks = nullptr;
   prototype.owner = nullptr;
   return prototype;
 }
 
-// Faulting in the small pages at the end of a mapping would be 40% of the build time at 3 MiB.
-std::size_t pad_to_huge_pages(std::size_t size, const std::pmr::memory_resource* memory) {
-  return is_mapped(size, memory) ? ceil_div(size, kHugePageBytes) * kHugePageBytes : size;
-}
-
-std::uint64_t* allocate_rows(const FilterData& prototype, std::size_t filter_count,
-                             std::pmr::memory_resource* memory) {
-  if (filter_count == 0) return nullptr;
-  const std::size_t bytes_per_group = 64 * prototype.get_size_bytes();
-  const std::size_t group_count = get_words_per_row(filter_count);
-  if (group_count > PTRDIFF_MAX / bytes_per_group) throw std::bad_array_new_length();
-  return reinterpret_cast<std::uint64_t*>(
-      allocate_bytes(pad_to_huge_pages(group_count * bytes_per_group, memory), memory));
-}
-
 struct BitMatrix {
   const FilterData& prototype;
-  const std::uint64_t* rows;
+  const std::byte* rows;
   std::size_t filter_count;
 };
 
@@ -91,7 +83,8 @@ std::size_t select_by_tile(const char* call, const BitMatrix& matrix,
   for (std::size_t first = 0; first < words_per_row; first += kMaxTileWords) {
     const std::size_t word_count = std::min(kMaxTileWords, words_per_row - first);
     alignas(64) TileBitmap matches;
-    match_tile({matrix.prototype, matrix.rows + first, words_per_row, word_count}, matches.data());
+    match_tile({matrix.prototype, matrix.rows + 8 * first, words_per_row, word_count},
+               matches.data());
     if (first + word_count == words_per_row) {
       matches[word_count - 1] &= make_low_mask((matrix.filter_count - 1) % 64 + 1);
     }
@@ -149,44 +142,27 @@ std::size_t select_for_column(const char* call, const BitMatrix& matrix, const C
 }  // namespace detail
 
 FilterIndex::FilterIndex(const detail::FilterList& filters, std::pmr::memory_resource* memory)
-    : prototype_(detail::make_prototype(filters)),
-      filter_count_(filters.count),
-      memory_(memory),
-      rows_(detail::allocate_rows(prototype_, filter_count_, memory)) {
-  detail::transpose_filters(filters, prototype_.block_count, rows_);
+    : FilterIndex(detail::make_prototype(filters), filters.count) {
+  detail::transpose_filters(filters, prototype_.block_count,
+                            reinterpret_cast<std::uint64_t*>(allocate_rows(memory)));
 }
 
-FilterIndex::FilterIndex(const FilterIndex& other)
-    : prototype_(other.prototype_),
-      filter_count_(other.filter_count_),
-      memory_(other.memory_),
-      rows_(detail::allocate_rows(prototype_, filter_count_, memory_)) {
-  std::copy_n(other.rows_, size_bytes() / sizeof(std::uint64_t), rows_);
-}
-
-FilterIndex::FilterIndex(FilterIndex&& other) noexcept
-    : prototype_(other.prototype_),
-      filter_count_(std::exchange(other.filter_count_, 0)),
-      memory_(other.memory_),
-      rows_(std::exchange(other.rows_, nullptr)) {}
-
-FilterIndex& FilterIndex::operator=(const FilterIndex& other) {
-  if (this != &other) *this = FilterIndex(other);
-  return *this;
-}
-
-FilterIndex& FilterIndex::operator=(FilterIndex&& other) noexcept {
-  FilterIndex source(std::move(other));
-  std::swap(prototype_, source.prototype_);
-  std::swap(filter_count_, source.filter_count_);
-  std::swap(memory_, source.memory_);
-  std::swap(rows_, source.rows_);
-  return *this;
-}
-
-FilterIndex::~FilterIndex() {
-  if (rows_ == nullptr) return;
-  detail::free_bytes(rows_, detail::pad_to_huge_pages(size_bytes(), memory_), memory_);
+std::byte* FilterIndex::allocate_rows(std::pmr::memory_resource* memory) {
+  rows_ = nullptr;
+  if (filter_count_ == 0) return nullptr;
+  if (detail::get_words_per_row(filter_count_) > PTRDIFF_MAX / (64 * prototype_.get_size_bytes())) {
+    throw std::bad_array_new_length();
+  }
+  std::size_t size = size_bytes();
+  // Faulting in the small pages at the end of a mapping would be 40% of the build time at 3 MiB.
+  if (detail::is_mapped(size, memory)) {
+    size = detail::ceil_div(size, detail::kHugePageBytes) * detail::kHugePageBytes;
+  }
+  std::byte* const rows = detail::allocate_bytes(size, memory);
+  rows_ = std::shared_ptr<std::byte>(
+      rows, [size, memory](std::byte* address) { detail::free_bytes(address, size, memory); },
+      detail::make_allocator(memory));
+  return rows;
 }
 
 std::size_t FilterIndex::size_bytes() const noexcept {
@@ -195,7 +171,7 @@ std::size_t FilterIndex::size_bytes() const noexcept {
 
 std::size_t FilterIndex::select_for_hash(std::uint64_t hash,
                                          std::span<std::uint32_t> filter_indices) const {
-  return detail::select_by_tile("select_filters", {prototype_, rows_, filter_count_},
+  return detail::select_by_tile("select_filters", {prototype_, rows_.get(), filter_count_},
                                 filter_indices,
                                 [hash](const detail::MatrixTile& tile, std::uint64_t* matches) {
                                   detail::match_key(tile, hash, matches);
@@ -204,13 +180,13 @@ std::size_t FilterIndex::select_for_hash(std::uint64_t hash,
 
 std::size_t FilterIndex::select_filters_any(const Column& keys,
                                             std::span<std::uint32_t> filter_indices) const {
-  return detail::select_for_column("select_filters_any", {prototype_, rows_, filter_count_},
+  return detail::select_for_column("select_filters_any", {prototype_, rows_.get(), filter_count_},
                                    keys.data(), detail::Quantifier::any, filter_indices);
 }
 
 std::size_t FilterIndex::select_filters_all(const Column& keys,
                                             std::span<std::uint32_t> filter_indices) const {
-  return detail::select_for_column("select_filters_all", {prototype_, rows_, filter_count_},
+  return detail::select_for_column("select_filters_all", {prototype_, rows_.get(), filter_count_},
                                    keys.data(), detail::Quantifier::all, filter_indices);
 }
 

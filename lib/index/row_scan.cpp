@@ -60,12 +60,13 @@ void find_bit_positions(const FilterData& prototype, std::uint64_t hash,
 }
 
 template <std::size_t kProbeCount>
-void intersect_rows(const std::uint64_t* const* rows, std::size_t word_count,
+void intersect_rows(const std::byte* const* rows, std::size_t word_count,
                     std::uint64_t* __restrict matches) {
   for (std::size_t word = 0; word < word_count; ++word) {
-    std::uint64_t bits = rows[0][word];
+    std::uint64_t bits = load_unaligned<std::uint64_t>(rows[0], word);
 #pragma GCC unroll 16
-    for (std::size_t i = 1; i < kProbeCount; ++i) bits &= rows[i][word];
+    for (std::size_t i = 1; i < kProbeCount; ++i)
+      bits &= load_unaligned<std::uint64_t>(rows[i], word);
     matches[word] = bits;
   }
 }
@@ -77,9 +78,10 @@ void intersect_key_rows(const MatrixTile& tile, std::uint64_t hash, std::uint64_
   // Both layouts choose the block in the same way.
   const std::size_t block_index = get_block_index(
       compute_word_probe(hash, prototype.mixed_seed).block_hash, prototype.block_count);
-  std::array<const std::uint64_t*, kMaxProbeCount> rows;
+  std::array<const std::byte*, kMaxProbeCount> rows;
   for (std::size_t i = 0; i < prototype.k; ++i) {
-    rows[i] = tile.first_word + (block_index * kRowsPerBlock + positions[i]) * tile.words_per_row;
+    rows[i] =
+        tile.first_word + 8 * (block_index * kRowsPerBlock + positions[i]) * tile.words_per_row;
   }
   static_assert(kProbeCounts == std::array{4, 8, 12, 16});
   static constexpr std::array kIntersections = {intersect_rows<4>, intersect_rows<8>,

@@ -81,7 +81,26 @@ static void test_filter_index(void) {
   CHECK(match_count == 30 && indices[0] == 4);
   CHECK(bloomline_index_select_filters(index, 3, indices, 299, &match_count) ==
         BLOOMLINE_INVALID_ARGUMENT);
+
+  unsigned char* const stored = malloc(info.serialized_size);
+  CHECK_OK(bloomline_index_serialize(index, stored, info.serialized_size));
+  ByteBuffer short_buffer = {};
+  CHECK(bloomline_index_serialize_to(index, append_bytes, &short_buffer) == BLOOMLINE_IO);
+  CHECK(short_buffer.size == 64 && memcmp(short_buffer.bytes, stored, 64) == 0);
   bloomline_index_free(index);
+  CHECK(bloomline_index_open(stored, info.serialized_size - 1, nullptr, &index) ==
+        BLOOMLINE_CORRUPT);
+  bloomline_index* loaded[3] = {};
+  CHECK_OK(bloomline_index_open(stored, info.serialized_size, nullptr, &loaded[0]));
+  CHECK_OK(bloomline_index_open_unverified(stored, info.serialized_size, nullptr, &loaded[1]));
+  CHECK_OK(bloomline_index_deserialize(stored, info.serialized_size,
+                                       OPTIONS(.allocator = allocator), &loaded[2]));
+  for (int i = 0; i < 3; ++i) {
+    CHECK_OK(bloomline_index_select_filters(loaded[i], 3, indices, 300, &match_count));
+    CHECK(match_count == 30 && indices[29] == 293);
+    bloomline_index_free(loaded[i]);
+  }
+  free(stored);
   CHECK(tracker.allocated_bytes == 0);
 }
 

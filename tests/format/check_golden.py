@@ -92,6 +92,12 @@ class GoldenTest(unittest.TestCase):
         self.assertEqual(len(stored.entries), len(strings))
         self.assertTrue(all(stored.check(key) for key in strings))
 
+    def test_filter_index(self) -> None:
+        stored = reader.FilterIndex((GOLDEN_DIRECTORY / "v3-index.bloom").read_bytes())
+        self.assertEqual((stored.header.entry_count, stored.header.block_count), (65, 2))
+        for key in range(70):
+            self.assertEqual(stored.select_filters(key), [i for i in range(65) if 0 <= key - i < 3])
+
     def test_builders_and_runtime_filters(self) -> None:
         files = read_golden_files("v3-*")
         for name, (stride, key_count, builder_form, filter_form) in {

@@ -156,6 +156,13 @@ TEST_CASE("version 3 files hold the bytes that this release writes") {
     set.add_batch(make_golden_strings());
     check_golden_bytes("v3-exact-set.bloom", serialize_exact_set(set));
 
+    std::vector<Filter> filters;
+    for (std::size_t i = 0; i < 65; ++i) {
+      filters.push_back(Filter::with_bytes(64 << i % 2, {.seed = 0xfedcba9876543210, .k = 12}));
+      filters.back().add_batch(make_sequence(i, 3));
+    }
+    check_golden_bytes("v3-index.bloom", FilterIndex::from_filters(filters).serialize());
+
     const Options options{.seed = 0xfedcba9876543210, .key_kind = KeyKind::numbers};
     const auto check_stored_forms = [&](const std::string& name, FilterBuilder builder,
                                         std::uint64_t stride, std::size_t key_count) {

@@ -25,7 +25,7 @@ UNIT_NANOSECONDS = {
     "nanoseconds": 1,
 }
 KIND_FILTER, KIND_COUNTING, KIND_SCALABLE, KIND_EXACT_SET = 1, 2, 4, 5
-KIND_BUILDER, KIND_RUNTIME_FILTER = 6, 7
+KIND_BUILDER, KIND_RUNTIME_FILTER, KIND_INDEX = 6, 7, 8
 FORM_LIST, FORM_BITMAP, FORM_FILTER, FORM_SPARSE_FILTER, FORM_BOUNDS = range(5)
 MAX_COUNT = 2**32 - 1
 
@@ -158,8 +158,8 @@ def parse_header(data: bytes) -> Header:
     require(header.hash_id == 1, "hash")
     require(header.key_kind <= 2 and header.normalization <= 3, "key kind or normalization")
     if header.version == 3:
-        require(header.kind == KIND_EXACT_SET, "kind")
-        require(not any((header.k, header.layout, *data[32:48])), "reserved byte")
+        require(header.kind in (KIND_EXACT_SET, KIND_INDEX), "kind")
+        require(not any(data[32:48]), "reserved byte")
         return header
     require(header.kind in (KIND_FILTER, KIND_COUNTING, KIND_SCALABLE), "kind")
     require(header.layout <= 1, "layout")
@@ -169,6 +169,28 @@ def parse_header(data: bytes) -> Header:
         require(header.kind != KIND_SCALABLE, "kind")
         require(not any(data[14:16] + data[28:48]), "reserved byte")
     return header
+
+
+def locate_bits(header: Header, key: Key) -> list[int]:
+    """Returns the indices of the key's bits. x, p, q and r are as in docs/format.md."""
+    x = hash_key(key) ^ mix(header.seed)
+    for multiplier in (0x9E3779B2, 0xC2B2AE3E, 0xCC9E2D52):
+        x = apply_round(x, multiplier)
+    p = get_low_half(x) * 0xFD7046C5
+    q = get_low_half(apply_round(x, 0xD3A2646E)) * 0xFE5B9A37
+    block = ((x ^ p) >> 32) * header.block_count >> 32
+    r = struct.pack("<QQ", p, q)
+    k = header.k
+    if header.layout == 1:
+        bits = [64 * (r[4] % 8) + 32 * (i % 2) + 16 * (i // 2) + r[i] % 16 for i in range(4)]
+    elif k == 4:
+        bits = [64 * (i + 4 * (r[i] // 128)) + r[i] % 64 for i in range(4)]
+    elif k == 8:
+        bits = [64 * i + r[i] % 64 for i in range(8)]
+    else:
+        lanes = [i for i in range(16) if k == 16 or i % 4 != r[i - i % 4] // 32 % 4]
+        bits = [32 * i + r[i] % 32 for i in lanes]
+    return [512 * block + bit for bit in bits]
 
 
 class BlockedFilter:
@@ -197,25 +219,7 @@ class BlockedFilter:
         require(checksum == header.content_checksum, "content checksum")
 
     def locate_cells(self, key: Key) -> list[int]:
-        """Returns the indices of the key's cells. x, p, q and r are as in docs/format.md."""
-        x = hash_key(key) ^ mix(self.header.seed)
-        for multiplier in (0x9E3779B2, 0xC2B2AE3E, 0xCC9E2D52):
-            x = apply_round(x, multiplier)
-        p = get_low_half(x) * 0xFD7046C5
-        q = get_low_half(apply_round(x, 0xD3A2646E)) * 0xFE5B9A37
-        block = ((x ^ p) >> 32) * self.header.block_count >> 32
-        r = struct.pack("<QQ", p, q)
-        k = self.header.k
-        if self.header.layout == 1:
-            bits = [64 * (r[4] % 8) + 32 * (i % 2) + 16 * (i // 2) + r[i] % 16 for i in range(4)]
-        elif k == 4:
-            bits = [64 * (i + 4 * (r[i] // 128)) + r[i] % 64 for i in range(4)]
-        elif k == 8:
-            bits = [64 * i + r[i] % 64 for i in range(8)]
-        else:
-            lanes = [i for i in range(16) if k == 16 or i % 4 != r[i - i % 4] // 32 % 4]
-            bits = [32 * i + r[i] % 32 for i in lanes]
-        return [(512 * block + bit) // self.cell_bits for bit in bits]
+        return [bit // self.cell_bits for bit in locate_bits(self.header, key)]
 
     def get_cell(self, index: int) -> int:
         bit = index * self.cell_bits
@@ -260,6 +264,7 @@ class ExactSet:
     def __init__(self, data: bytes) -> None:
         self.header = header = parse_header(data)
         require(header.kind == KIND_EXACT_SET, "kind")
+        require(header.k == header.layout == 0, "reserved byte")
         require(len(data) == 64 + 8 * (header.block_count | header.entry_count << 32), "length")
         self.entries = [entry for (entry,) in struct.iter_unpack("<Q", data[64:])]
         require(self.entries == sorted(set(self.entries)), "order of entries")
@@ -267,6 +272,25 @@ class ExactSet:
 
     def check(self, key: Key) -> bool:
         return mix(hash_key(key) ^ mix(self.header.seed)) in self.entries
+
+
+class FilterIndex:
+    def __init__(self, data: bytes) -> None:
+        self.header = header = parse_header(data)
+        require(header.kind == KIND_INDEX and header.k in (4, 8, 12, 16), "kind or k")
+        require(header.layout == 0 or (header.layout, header.k) == (1, 4), "layout")
+        require(1 <= header.block_count <= 520_093_696, "block count")
+        self.row_bytes = 8 * ((header.entry_count + 63) // 64)
+        self.rows = data[64:]
+        require(len(self.rows) == 512 * header.block_count * self.row_bytes, "length")
+        require(header.content_checksum == xxhash.xxh3_64_intdigest(self.rows), "content checksum")
+
+    def select_filters(self, key: Key) -> list[int]:
+        matches = -1
+        for bit in locate_bits(self.header, key):
+            row = self.rows[bit * self.row_bytes : (bit + 1) * self.row_bytes]
+            matches &= int.from_bytes(row, "little")
+        return [index for index in range(self.header.entry_count) if matches >> index & 1]
 
 
 def restore_zeros(sparse: bytes) -> bytes:
@@ -330,11 +354,15 @@ class KeyMessage:
         return self.filter is None or self.filter.check(key)
 
 
-def open_filter(data: bytes) -> BlockedFilter | ScalableFilter | ExactSet | KeyMessage:
+def open_filter(
+    data: bytes,
+) -> BlockedFilter | ScalableFilter | ExactSet | KeyMessage | FilterIndex:
     """Verifies a whole stored filter. Raises ValueError if it is invalid."""
     require(len(data) > 10, "length")
     if data[10] in (KIND_BUILDER, KIND_RUNTIME_FILTER):
         return KeyMessage(data)
+    if data[10] == KIND_INDEX:
+        return FilterIndex(data)
     if data[10] == KIND_SCALABLE:
         return ScalableFilter(data)
     return ExactSet(data) if data[10] == KIND_EXACT_SET else BlockedFilter(data)

@@ -9,7 +9,7 @@ foreach(name deserialize parquet differential)
   target_link_options(fuzz-${name} PRIVATE -fsanitize=fuzzer)
   set(corpus ${CMAKE_CURRENT_BINARY_DIR}/${name}-corpus)
   file(MAKE_DIRECTORY ${corpus})
-  add_test(NAME fuzz-${name} COMMAND fuzz-${name} -seed=1 -max_total_time=5 -max_len=4096 -malloc_limit_mb=64
+  add_test(NAME fuzz-${name} COMMAND fuzz-${name} -seed=1 -max_total_time=5 -max_len=4200 -malloc_limit_mb=64
                                      ${corpus})
 endforeach()
 

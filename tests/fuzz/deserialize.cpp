@@ -36,6 +36,12 @@ void check_every_kind(Bytes bytes) {
     const auto set = deserialize_exact_set(bytes, inspect(bytes).key_normalization);
     require(std::ranges::equal(serialize_exact_set(set), bytes));
   });
+  catch_error([&] {
+    const auto index = FilterIndex::open(bytes, inspect(bytes).key_normalization);
+    std::vector<std::uint32_t> indices(index.get_filter_count());
+    require(index.select_filters_any(make_sequence(0, 9), indices) <= indices.size());
+    require(std::ranges::equal(index.serialize(), bytes));
+  });
   // An unverified view may have any blocks and overflow entries, and must stay within them.
   catch_error([&] {
     const auto view = CountingFilterView::open_unverified(bytes, inspect(bytes).key_normalization);
@@ -49,7 +55,7 @@ void check_every_kind(Bytes bytes) {
 // Without this, no mutation would get past the checksums.
 void repair_all_checksums(std::span<std::byte> bytes) {
   const auto kind = read_field<Kind>(bytes, 10);
-  if (kind > Kind::exact_set) {
+  if (kind > Kind::exact_set && kind != Kind::filter_index) {
     repair_envelope_checksum(bytes);
     return;
   }
@@ -60,6 +66,11 @@ void repair_all_checksums(std::span<std::byte> bytes) {
       checksum += reference::mix(read_field<std::uint64_t>(bytes, offset));
     }
     write_field(bytes, 48, checksum);
+    repair_header_checksum(bytes);
+    return;
+  }
+  if (kind == Kind::filter_index) {
+    write_field<std::uint64_t>(bytes, 48, XXH3_64bits(bytes.data() + 64, bytes.size() - 64));
     repair_header_checksum(bytes);
     return;
   }

@@ -135,6 +135,7 @@ TEST_CASE("FilterIndex throws incompatible with the filter index and the setting
   check_refusal(4, {.k = 4, .key_normalization = {.ignore_case = true}}, "ignore_case true");
   check_refusal(4, {.k = 4, .key_normalization = {.trim = true}}, "trim true");
   check_refusal(3, {.k = 4}, "192 bytes");
+  check_refusal(3, {.k = 4}, "{.mergeable = true}");
 }
 
 TEST_CASE("FilterIndex throws invalid_argument for a short output") {
@@ -146,21 +147,67 @@ TEST_CASE("FilterIndex throws invalid_argument for a short output") {
   CHECK_ERROR(index.select_filters_all(indices, indices), invalid_argument, "select_filters_all");
 }
 
-TEST_CASE("FilterIndex copies and moves with its memory resource") {
+TEST_CASE("copies of a FilterIndex share the memory of its resource") {
   Random random(settings.seed);
   const auto filters = make_random_filters(random, 30, {3});
   TrackingResource memory;
   {
     auto index = FilterIndex::from_filters(filters, &memory);
-    CHECK(memory.allocated_bytes == index.size_bytes());
+    const std::size_t allocated_bytes = memory.allocated_bytes;
+    CHECK(allocated_bytes - index.size_bytes() < 100);
     auto copy = FilterIndex::from_filters(std::span(filters).first(1));
     copy = index;
-    CHECK(memory.allocated_bytes == 2 * index.size_bytes());
+    CHECK(memory.allocated_bytes == allocated_bytes);
     const FilterIndex moved = std::move(index);
     check_index_for_key(copy, filters, 200);
     check_index_for_key(moved, filters, 200);
   }
   CHECK(memory.allocated_bytes == 0);
+}
+
+TEST_CASE("a stored FilterIndex gives the same results in place, at any alignment") {
+  Random random(settings.seed);
+  for (const std::size_t filter_count : {0U, 1U, 64U, 130U}) {
+    const Options options{.seed = 3,
+                          .key_kind = KeyKind::numbers,
+                          .key_normalization = {.trim = true},
+                          .layout = kLayouts[filter_count % 4 / 2]};
+    const auto filters = make_random_filters(random, filter_count, {1, 2}, options);
+    const auto index = FilterIndex::from_filters(filters);
+    const std::vector<std::byte> stored = index.serialize();
+    CHECK(inspect(stored).kind == Kind::filter_index);
+    CHECK(inspect(stored).serialized_size == stored.size());
+    for (const std::size_t offset : {0U, 3U}) {
+      std::vector<std::byte> buffer(offset + index.serialized_size());
+      const auto bytes = std::span(buffer).subspan(offset);
+      CHECK(index.serialize(bytes) == stored.size());
+      const FilterIndex copy = FilterIndex::deserialize(bytes, nullptr, {.trim = true});
+      for (const FilterIndex& opened : {FilterIndex::open(bytes, {.trim = true}),
+                                        FilterIndex::open_unverified(bytes, {.trim = true})}) {
+        for (const std::uint64_t key : {5U, 200U, 399U}) check_index_for_key(opened, filters, key);
+      }
+      std::ranges::fill(buffer, std::byte{0});
+      CHECK_BYTES_EQUAL(copy.serialize(), stored);
+      CHECK(copy.key_kind() == (filter_count == 0 ? KeyKind::unspecified : KeyKind::numbers));
+    }
+    if (filter_count != 0) CHECK_ERROR(FilterIndex::open(stored), incompatible, "trim");
+  }
+}
+
+TEST_CASE("a corrupt or truncated FilterIndex throws") {
+  const std::vector filters(3, make_filter_with_keys(make_sequence(0, 9), 64));
+  std::vector<std::byte> stored = FilterIndex::from_filters(filters).serialize();
+  CHECK_ERROR(Filter::deserialize(stored), unsupported, "FilterIndex");
+  for (std::size_t i = 0; i < stored.size(); i += i < kHeaderBytes ? 1 : 97) {
+    CHECK_ERROR(FilterIndex::open_unverified(std::span(stored).first(i)), corrupt, "truncated");
+    stored[i] ^= std::byte{1} << i % 8;
+    CHECK(catch_error([&] { std::ignore = FilterIndex::open(stored); }).has_value());
+    stored[i] ^= std::byte{1} << i % 8;
+  }
+  write_field<std::uint32_t>(stored, 24, 1 << 28);
+  write_field<std::uint32_t>(stored, 28, 1U << 31);
+  repair_header_checksum(stored);
+  CHECK_ERROR(inspect(stored), corrupt, "2^62");
 }
 
 TEST_SUITE_END();

@@ -31,6 +31,9 @@ constexpr bool kViewRejectsTemporaries =
 
 static_assert(kViewRejectsTemporaries<FilterView>);
 static_assert(kViewRejectsTemporaries<CountingFilterView>);
+static_assert(kRejectsTemporaryContainers<CALL_WITH_ARGUMENT(FilterIndex::open(ARGUMENT))>);
+static_assert(
+    kRejectsTemporaryContainers<CALL_WITH_ARGUMENT(FilterIndex::open_unverified(ARGUMENT))>);
 static_assert(
     kRejectsTemporaryContainers<CALL_WITH_ARGUMENT(ParquetFilterView<float>::open(ARGUMENT))>);
 static_assert(

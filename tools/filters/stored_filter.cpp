@@ -137,6 +137,7 @@ std::string_view get_kind_name(Kind kind) {
     case Kind::blocked: return "blocked";
     case Kind::counting: return "counting";
     case Kind::exact_set: return "exact_set";
+    case Kind::filter_index: return "filter_index";
     case Kind::parquet: return "parquet";
     case Kind::scalable: return "scalable";
   }

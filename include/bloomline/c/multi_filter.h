@@ -32,54 +32,6 @@ BLOOMLINE_API bloomline_status bloomline_check_filters_batch(const bloomline_fil
                                                              uint8_t* bitmaps, size_t bitmaps_bytes,
                                                              size_t* hit_count);
 
-/// An immutable, transposed copy of many filters: see `FilterIndex`.
-typedef struct bloomline_index bloomline_index;
-
-/// Copies `filters`, which are blocked filters or views. `allocator` may be null. Gives
-/// `BLOOMLINE_INCOMPATIBLE`, naming the filter, unless all have one seed, layout, `k` and key
-/// normalization, and each size divides the largest.
-BLOOMLINE_API bloomline_status bloomline_index_create(const bloomline_filter* const* filters,
-                                                      size_t filter_count,
-                                                      const bloomline_allocator* allocator,
-                                                      bloomline_index** out);
-
-/// Frees an index. `index` may be null.
-BLOOMLINE_API void bloomline_index_free(bloomline_index* index);
-
-/// Writes the indices of the filters that may hold `key` to `filter_indices`, ascending, and their
-/// number to `*match_count`. Later entries may be overwritten. Gives `BLOOMLINE_INVALID_ARGUMENT`
-/// if `capacity` is less than the number of filters.
-BLOOMLINE_API bloomline_status bloomline_index_select_filters(const bloomline_index* index,
-                                                              uint64_t key,
-                                                              uint32_t* filter_indices,
-                                                              size_t capacity, size_t* match_count);
-
-/// Does what `bloomline_index_select_filters` does, for the filters that may hold at least one of
-/// `keys`. With no keys it selects none.
-BLOOMLINE_API bloomline_status bloomline_index_select_filters_any(const bloomline_index* index,
-                                                                  const bloomline_column* keys,
-                                                                  uint32_t* filter_indices,
-                                                                  size_t capacity,
-                                                                  size_t* match_count);
-
-/// Does what `bloomline_index_select_filters` does, for the filters that may hold every one of
-/// `keys`. With no keys it selects all.
-BLOOMLINE_API bloomline_status bloomline_index_select_filters_all(const bloomline_index* index,
-                                                                  const bloomline_column* keys,
-                                                                  uint32_t* filter_indices,
-                                                                  size_t capacity,
-                                                                  size_t* match_count);
-
-/// The properties of an index.
-typedef struct bloomline_index_info {
-  size_t filter_count;  ///< The number of filters.
-  size_t size_bytes;    ///< The memory of the transposed bits.
-} bloomline_index_info;
-
-/// Sets `*out` to the properties of `index`.
-BLOOMLINE_API bloomline_status bloomline_index_get_info(const bloomline_index* index,
-                                                        bloomline_index_info* out);
-
 #ifdef __cplusplus
 }
 #endif

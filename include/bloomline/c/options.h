@@ -20,7 +20,8 @@ enum {
   BLOOMLINE_PARQUET_BYTES = 6,   ///< `ParquetFilter<std::string_view>`.
   BLOOMLINE_PARQUET_COLUMN = 7,  ///< `ParquetColumnFilter`, which converts keys to `parquet_type`.
   BLOOMLINE_SCALABLE = 8,        ///< `ScalableFilter`, which grows.
-  BLOOMLINE_EXACT_SET = 9  ///< The command's `dedup` state. Only `bloomline_inspect` gives it.
+  BLOOMLINE_EXACT_SET = 9,  ///< The command's `dedup` state, as `bloomline_inspect` reports it.
+  BLOOMLINE_INDEX = 10      ///< A stored `bloomline_index`, as `bloomline_inspect` reports it.
 };
 
 /// The layouts: where a key's bits lie inside its 64-byte block.
