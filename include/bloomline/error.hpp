@@ -19,7 +19,7 @@ class BLOOMLINE_EXCEPTION_API Error : public std::runtime_error {
     invalid_argument,  ///< An argument is out of range, or an output span is too short.
     incompatible,      ///< Two filters cannot be combined, or key normalizations differ.
     corrupt,           ///< Stored bytes are incomplete or corrupt, or are not a filter.
-    unsupported,       ///< An unknown version, kind, hash or type, or a target that cannot run.
+    unsupported,       ///< An unknown version, kind, hash or type, or an unsupported target.
     io,                ///< The caller's stream failed.
     truncated,         ///< A prefix ends inside the header. Retry with more bytes.
     limit_exceeded,    ///< A `ScalableFilter` cannot grow within its byte limit.

@@ -12,7 +12,8 @@ namespace bloomline {
 
 /// Returns the target of the filters and views that are made from now on: the CPU's best, unless
 /// `force_target` or the environment variable `BLOOMLINE_TARGET` names another. If the variable
-/// names one that cannot run, this throws `unsupported`, and so does making a filter or view.
+/// names one that this CPU or build does not support, this throws `unsupported`, and so does making
+/// a filter or view.
 ///
 /// Highway detects the CPU once, at the first call that needs a target. A target that the host has
 /// disabled with `hwy::DisableTargets` by then is unavailable to Bloomline too, if the two share

@@ -23,7 +23,7 @@ struct SummaryKernels {
   RegisterSums (*sum_registers)(const HyperLogLog::Registers& ranks);
 };
 
-// Throws if BLOOMLINE_TARGET cannot run.
+// Throws if BLOOMLINE_TARGET is not supported.
 const SummaryKernels& find_summary_kernels();
 
 }  // namespace bloomline::detail

@@ -24,7 +24,7 @@ TEST_CASE("ClassicFilter follows the textbook formulas") {
   CHECK(count_present(50'000, 100) == 100);
 }
 
-TEST_CASE("ClassicFilter refuses an invalid size or k") {
+TEST_CASE("ClassicFilter throws invalid_argument for an invalid size or k") {
   CHECK_ERROR(ClassicFilter(0, 1), invalid_argument, "bit_count", "0");
   CHECK_ERROR(ClassicFilter(8, 65), invalid_argument, "64", "65");
 }

@@ -164,7 +164,7 @@ TEST_CASE(
   CHECK(filter == CountingFilter::with_bytes(640));
 }
 
-TEST_CASE("without memory for the overflow table, counters stick and no key is lost") {
+TEST_CASE("without memory for the overflow table, counters saturate and no key is lost") {
   for_each_target([] {
     Random random(3);
     const auto kept = make_zipf_stream(random, 2000, 1e4);
@@ -202,7 +202,7 @@ TEST_CASE("a merge without memory either throws and changes nothing, or loses no
   CHECK(filter.remove_batch(keys) == keys.size());
 }
 
-TEST_CASE("counters at 15 are stuck without their counts, also after a merge") {
+TEST_CASE("counters at 15 saturate without their counts, also after a merge") {
   const std::vector repeats(40, 7);
   const auto exact = make_filter_with_keys<CountingFilter>(repeats, 640);
   for (CountingFilter filter :
@@ -222,7 +222,7 @@ TEST_CASE("counters at 15 are stuck without their counts, also after a merge") {
   }
 }
 
-TEST_CASE("a count that reaches 2^32 - 1 sticks") {
+TEST_CASE("a count that reaches 2^32 - 1 saturates") {
   auto filter = make_filter_with_keys<CountingFilter>(std::vector(16, 7), 64);
   for (int doubling = 0; doubling < 27; ++doubling) filter.merge(filter);
   CHECK(filter.stuck_counters() == 0);

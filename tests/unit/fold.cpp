@@ -38,7 +38,7 @@ TEST_CASE("folding gives the bytes of a build at the smaller size on every targe
   });
 }
 
-TEST_CASE("an empty filter folds to one block, and an invalid FPR is refused") {
+TEST_CASE("an empty filter folds to one block, and an invalid FPR throws invalid_argument") {
   auto empty = Filter::for_fpr(100'000, 0.01);
   for (const double fpr : {0.0, 1.0, std::nan("")}) {
     CHECK_ERROR(empty.fold_to_fpr(fpr), invalid_argument, "fpr", "(0, 1)");

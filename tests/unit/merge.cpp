@@ -77,7 +77,7 @@ TEST_SUITE_END();
 
 TEST_SUITE_BEGIN("api");
 
-TEST_CASE("merging an empty small filter costs no accuracy") {
+TEST_CASE("merging an empty small filter preserves the FPR") {
   for (const Layout layout : kLayouts) {
     for (const bool mergeable : {false, true}) {
       const Options options = {.mergeable = mergeable, .layout = layout};

@@ -1,4 +1,4 @@
-// Storing filters, and refusing damaged bytes.
+// Storing filters, and rejecting corrupt bytes.
 #include <sstream>
 
 #include "support.hpp"
@@ -55,7 +55,7 @@ void deserialize_without_memory(Bytes stored) {
 }
 
 template <class F>
-void check_damage_is_detected(std::vector<std::byte> stored) {
+void check_corruption_is_detected(std::vector<std::byte> stored) {
   for (std::size_t size = 0; size < stored.size(); ++size) {
     CAPTURE(size);
     CHECK_ERROR(deserialize_without_memory<F>(std::span(stored).first(size)), corrupt);
@@ -133,16 +133,16 @@ TEST_CASE("opening a filter throws unless the caller states its key normalizatio
   }
 }
 
-TEST_CASE("any damage is an error before anything is allocated") {
+TEST_CASE("any corruption throws before anything is allocated") {
   const auto keys = make_sequence(0, 150);
-  check_damage_is_detected<Filter>(make_filter_with_keys(keys, 192).serialize());
-  check_damage_is_detected<Filter>(
+  check_corruption_is_detected<Filter>(make_filter_with_keys(keys, 192).serialize());
+  check_corruption_is_detected<Filter>(
       convert_to_version_1(make_filter_with_keys(keys, 64).serialize()));
-  check_damage_is_detected<CountingFilter>(
+  check_corruption_is_detected<CountingFilter>(
       make_filter_with_keys<CountingFilter>(std::vector(20, 7), 64).serialize());
   auto scalable = ScalableFilter::for_fpr(64, 0.1);
   scalable.add_batch(keys);
-  check_damage_is_detected<ScalableFilter>(scalable.serialize());
+  check_corruption_is_detected<ScalableFilter>(scalable.serialize());
 }
 
 TEST_CASE("an unverified open checks the header and the length, and not the blocks") {
@@ -164,7 +164,7 @@ TEST_CASE("inspect reports a short prefix as truncated, and other bytes as corru
   CHECK_ERROR(Filter::deserialize(std::string("plain text")), corrupt, "not a Bloomline filter");
 }
 
-TEST_CASE("an invalid header field is refused even with valid checksums") {
+TEST_CASE("an invalid header field throws even with valid checksums") {
   const auto stored = Filter::for_fpr(150, 0.001).serialize();
   const auto read = deserialize_without_memory<Filter>;
   CHECK_ERROR(read(replace_field<std::uint16_t>(stored, 8, 3)), unsupported, "version", "3");
@@ -199,7 +199,7 @@ TEST_CASE("an invalid header field is refused even with valid checksums") {
               unsupported, "layout");
 }
 
-TEST_CASE("bytes of another kind of filter are refused with both names") {
+TEST_CASE("bytes of another kind of filter throw unsupported with both names") {
   CHECK_ERROR(CountingFilter::deserialize(Filter::with_bytes(64).serialize()), unsupported,
               " Filter", "CountingFilter");
   CHECK_ERROR(Filter::deserialize(ScalableFilter::for_fpr(1, 0.1).serialize()), unsupported,
@@ -208,7 +208,7 @@ TEST_CASE("bytes of another kind of filter are refused with both names") {
               "CountingFilter", "ScalableFilter");
 }
 
-TEST_CASE("an invalid overflow entry is refused even with valid checksums") {
+TEST_CASE("an invalid overflow entry throws even with valid checksums") {
   const auto stored = make_filter_with_keys<CountingFilter>(std::vector(20, 7), 64).serialize();
   constexpr std::size_t kFirstEntry = kHeaderBytes + 64;
   constexpr std::size_t kLastEntry = kFirstEntry + 7 * 16;

@@ -106,7 +106,7 @@ TEST_CASE("the register-blocked model is that of four 16-bit lanes in a word") {
   }
 }
 
-TEST_CASE("register-blocked sizing meets the FPR with little to spare") {
+TEST_CASE("register-blocked sizing meets the FPR near the minimum size") {
   Random random(2);
   for (const double fpr : {0.3, 0.05, 0.02, 0.01, 0.001}) {
     for (std::uint64_t scale = 3; scale < 1'000'000'000; scale *= 20) {
@@ -122,7 +122,7 @@ TEST_CASE("register-blocked sizing meets the FPR with little to spare") {
   }
 }
 
-TEST_CASE("the register-blocked layout refuses what it does not support") {
+TEST_CASE("the register-blocked layout throws invalid_argument for unsupported settings") {
   const Options options = {.layout = Layout::register_blocked};
   CHECK_ERROR(Filter::for_fpr(1000, 1e-4, options), invalid_argument, "0.001", "cache_line");
   CHECK_ERROR(Filter::with_bytes(64, {.k = 8, .layout = options.layout}), invalid_argument, "8",

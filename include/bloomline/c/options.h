@@ -114,7 +114,7 @@ typedef struct bloomline_options {
   uint64_t max_bytes;  ///< The byte limit of a scalable filter or a builder. Zero means none.
   bloomline_parquet_type parquet_type;  ///< The column of a `BLOOMLINE_PARQUET_COLUMN`.
   /// To read a stored Parquet filter: the footer's `bloom_filter_length`, or zero if it has none.
-  /// Only this length detects a damaged size field.
+  /// Only this length detects a corrupt size field.
   size_t parquet_stored_size;
 } bloomline_options;
 

@@ -18,7 +18,7 @@ typedef enum bloomline_status {
   BLOOMLINE_OK = 0,                ///< The call succeeded.
   BLOOMLINE_INVALID_ARGUMENT = 1,  ///< An argument is out of range, or an output is too short.
   BLOOMLINE_INCOMPATIBLE = 2,      ///< Two filters cannot be combined.
-  BLOOMLINE_CORRUPT = 3,           ///< Stored bytes are incomplete or damaged, or are not a filter.
+  BLOOMLINE_CORRUPT = 3,           ///< Stored bytes are incomplete or corrupt, or are not a filter.
   BLOOMLINE_UNSUPPORTED = 4,  ///< An unknown version, type or target, or a call that a kind lacks.
   BLOOMLINE_IO = 5,           ///< The caller's `write` callback failed.
   BLOOMLINE_OUT_OF_MEMORY = 6,  ///< An allocation failed.
@@ -35,7 +35,7 @@ BLOOMLINE_API const char* bloomline_version(void);
 
 /// Sets `*name` to the instruction set of the filters that are made from now on, as a static
 /// string. Gives `BLOOMLINE_UNSUPPORTED` if the environment variable `BLOOMLINE_TARGET` names one
-/// that cannot run.
+/// that this CPU or build does not support.
 BLOOMLINE_API bloomline_status bloomline_active_target(const char** name);
 
 /// Sets the active target of all threads, for tests and benchmarks. Existing filters keep theirs.

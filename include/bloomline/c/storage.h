@@ -39,8 +39,8 @@ BLOOMLINE_API bloomline_status bloomline_open(const void* bytes, size_t size,
                                               const bloomline_options* options,
                                               bloomline_filter** out);
 
-/// Makes the view of `bloomline_open` in constant time, for hosts with their own checksums. Damage
-/// in the blocks is not detected, and can cause false negatives.
+/// Makes the view of `bloomline_open` in constant time, for hosts with their own checksums. Corrupt
+/// blocks are not detected, and can cause false negatives.
 BLOOMLINE_API bloomline_status bloomline_open_unverified(const void* bytes, size_t size,
                                                          const bloomline_options* options,
                                                          bloomline_filter** out);
@@ -54,7 +54,7 @@ BLOOMLINE_API bloomline_status bloomline_over_blocks(const void* blocks, size_t 
 
 /// Reads only the 64-byte header at `bytes`, so that a host can learn the kind and how much more to
 /// fetch. Gives `BLOOMLINE_TRUNCATED` if `size` is less, `BLOOMLINE_CORRUPT` if the header is
-/// damaged, and `BLOOMLINE_UNSUPPORTED` for an unknown version, kind or hash.
+/// corrupt, and `BLOOMLINE_UNSUPPORTED` for an unknown version, kind or hash.
 BLOOMLINE_API bloomline_status bloomline_inspect(const void* bytes, size_t size,
                                                  bloomline_info* out);
 
