@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/errors.hpp"
+#include "base/system.hpp"
 #include "batch/driver.hpp"
 #include "format/header.hpp"
 #include "hash/mix.hpp"
@@ -16,11 +17,23 @@
 namespace bloomline::detail {
 namespace {
 
-constexpr int kShardBits = 5;
+constexpr int kShardBits = 4;
 constexpr std::size_t kShardCount = std::size_t{1} << kShardBits;
 
 std::size_t get_shard_index(std::uint64_t entry) { return entry >> (64 - kShardBits); }
 std::uint64_t get_position(std::uint64_t entry) { return entry << kShardBits; }
+
+// Returns the first capacity of a shard's series that holds `entry_count` entries. Each series
+// grows by a third, and their first terms are spread over one such step. Large terms are whole huge
+// pages, because TLB misses on the small pages at the ends would be a third of the time of an add.
+std::size_t choose_shard_capacity(std::size_t shard_index, std::size_t entry_count) {
+  constexpr std::size_t kPageCapacity = HashSet::compute_capacity(kHugePageBytes);
+  for (std::size_t term = 6 * (3 * kShardCount + shard_index);; term += term / 3) {
+    const std::size_t page_count = (term + kPageCapacity / 2) / kPageCapacity;
+    const std::size_t capacity = page_count != 0 ? page_count * kPageCapacity : term;
+    if (capacity >= entry_count) return capacity;
+  }
+}
 
 std::span<const std::uint64_t> view_entries(const HashSpan& entries) {
   return {static_cast<const std::uint64_t*>(entries.data), entries.count};
@@ -38,12 +51,8 @@ struct ExactSet::Shards {
     for (std::size_t i = 0; i < kShardCount; ++i) reserve(i, 1);
   }
 
-  // Moves a shard to the first capacity of its series that holds `entry_count` entries. Each series
-  // grows by half, and their first terms are spread over one such step.
   void reserve(std::size_t shard_index, std::size_t entry_count) {
-    std::size_t capacity = 6 * (2 * kShardCount + shard_index);
-    while (capacity < entry_count) capacity += capacity / 2;
-    HashSet grown(capacity, nullptr);
+    HashSet grown(choose_shard_capacity(shard_index, entry_count), nullptr);
     sets[shard_index].for_each_span([&](const HashSpan& entries) {
       for (const std::uint64_t entry : view_entries(entries)) {
         grown.insert(entry, get_position(entry));

@@ -32,6 +32,10 @@ class HashSet {
   }
   ~HashSet();
 
+  static constexpr std::size_t compute_capacity(std::size_t size_bytes) {
+    return size_bytes / kBlockBytes * kMaxMeanLoad;
+  }
+
   // At a high load, most probes also read the next bucket.
   void prefetch(std::uint64_t position) const noexcept {
     __builtin_prefetch(get_home_bucket(position));

@@ -9,7 +9,8 @@
 
 namespace bloomline::detail {
 
-// An exact set of the 64-bit hashes of keys, in about 13 bytes for each. The members have the
+// An exact set of the 64-bit hashes of keys, in 12 to 15 bytes for each from ten
+// million keys on. The members have the
 // contracts of Filter's, but a key checks present only if one with its hash was added. An add that
 // throws std::bad_alloc has added a prefix of its rows. One that was moved from may only be
 // assigned to or destroyed.
