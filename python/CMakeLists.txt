@@ -19,6 +19,7 @@ nanobind_add_module(
   src/classes/filters.cpp
   src/classes/index.cpp
   src/classes/parquet.cpp
+  src/classes/runtime_filter.cpp
   src/interpreter.cpp
   src/keys/arrow_import.cpp
   src/keys/column_values.cpp
@@ -27,6 +28,7 @@ nanobind_add_module(
   src/keys/key_batch.cpp
   src/keys/key_context.cpp
   src/keys/numpy_column.cpp
+  src/keys/range_bounds.cpp
   src/keys/text_normalizer.cpp
   src/module.cpp
   src/threads/synchronized.cpp)

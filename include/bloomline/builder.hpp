@@ -108,9 +108,6 @@ class BLOOMLINE_API FilterBuilder {
   /// Returns the memory that the builder has allocated.
   [[nodiscard]] std::size_t get_memory_bytes() const noexcept;
 
-  /// Returns the hashes that the builder holds.
-  [[nodiscard]] std::vector<std::uint64_t> copy_hashes() const;
-
   /// Returns `Options::key_kind`.
   [[nodiscard]] KeyKind key_kind() const noexcept { return options_.key_kind; }
 

@@ -199,12 +199,6 @@ std::size_t FilterBuilder::get_memory_bytes() const noexcept {
   return state_.collector != nullptr ? state_.collector->get_memory_bytes() : 0;
 }
 
-std::vector<std::uint64_t> FilterBuilder::copy_hashes() const {
-  if (state_.collector == nullptr) return {};
-  const std::pmr::vector<std::int64_t> hashes = state_.collector->copy_sorted_hashes();
-  return {hashes.begin(), hashes.end()};
-}
-
 void FilterBuilder::give_up() noexcept {
   free_storage();
   state_ = {.summary = kUnknownKeys, .is_pass_all = true};

@@ -13,13 +13,23 @@ from bloomline._native import (
     Filter,
     FilterBuilder,
     FilterIndex,
+    RuntimeFilter,
     ScalableFilter,
     __version__,
     active_target,
     hash_batch,
 )
 from bloomline._native import hash as hash  # Not in __all__, so that `import *` keeps the builtin.
-from bloomline._types import Batch, Hashes, Key, KeyNormalization, Options, Shape, SizingTarget
+from bloomline._types import (
+    Batch,
+    Hashes,
+    Key,
+    KeyBounds,
+    KeyNormalization,
+    Options,
+    Shape,
+    SizingTarget,
+)
 
 __all__ = [
     "NULL_HASH",
@@ -30,8 +40,10 @@ __all__ = [
     "FilterIndex",
     "Hashes",
     "Key",
+    "KeyBounds",
     "KeyNormalization",
     "Options",
+    "RuntimeFilter",
     "ScalableFilter",
     "Shape",
     "SizingTarget",

@@ -31,7 +31,7 @@ class TimeCount(tuple[int, str]):
 
 
 def convert_key(key: Any, call: str) -> object:
-    """Return `key` as one of the records above, None, a bool, float, str, bytes or time object."""
+    """Return `key` as one of the records above, None, an int, float, str, bytes or time object."""
     if isinstance(key, Decimal):
         return _convert_decimal(key, call)
     if isinstance(key, UUID):
@@ -117,7 +117,7 @@ def _convert_arrow_scalar(key: Any, pyarrow: Any, call: str) -> object:
     if hasattr(key.type, "unit"):
         return TimeCount((key.value, key.type.unit))
     value = key.as_py()
-    return value if isinstance(value, float | str | bytes) else convert_key(value, call)
+    return value if isinstance(value, int | float | str | bytes) else convert_key(value, call)
 
 
 def _convert_numpy_scalar(key: Any, call: str) -> object:

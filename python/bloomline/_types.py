@@ -50,6 +50,13 @@ class KeyNormalization(NamedTuple):
     trim: bool = False
 
 
+class KeyBounds(NamedTuple):
+    """The smallest and the largest key of a `RuntimeFilter`."""
+
+    min_key: int
+    max_key: int
+
+
 class SizingTarget(NamedTuple):
     """The number of distinct keys that a filter was sized for, and its FPR with them."""
 

@@ -55,6 +55,10 @@ std::uint64_t parse_max_bytes(nb::handle value, const char* call) {
   return value.is_none() ? kNoByteLimit : parse_uint64(value, call, "max_bytes");
 }
 
+KeyKind parse_key_kind(nb::handle value, const char* call) {
+  return parse_name(value, kKeyKindNames, call, "key_kind");
+}
+
 Nulls parse_nulls(nb::handle value, const char* call) {
   return parse_name(value, kNullsNames, call, "nulls");
 }
@@ -75,26 +79,16 @@ Options parse_options(const nb::dict& keywords, const char* call) {
     } else if (is_text(name, "layout")) {
       options.layout = parse_name(value, kLayoutNames, call, "layout");
     } else if (is_text(name, "key_kind")) {
-      options.key_kind = parse_name(value, kKeyKindNames, call, "key_kind");
+      options.key_kind = parse_key_kind(value, call);
     } else if (is_text(name, "key_normalization")) {
       options.key_normalization = parse_key_normalization(value, call);
     } else {
-      raise_error(PyExc_TypeError, "{}: unexpected keyword argument {!r}; the options are {}", call,
-                  name, format_options({}).keys());
+      raise_error(
+          PyExc_TypeError, "{}: unexpected keyword argument {!r}; the options are {}", call, name,
+          nb::list(nb::object(import_from("bloomline._types", "Options").attr("__annotations__"))));
     }
   }
   return options;
-}
-
-nb::dict format_options(const Options& options) {
-  nb::dict keywords;
-  keywords["seed"] = options.seed;
-  keywords["k"] = options.k;
-  keywords["mergeable"] = options.mergeable;
-  keywords["layout"] = get_name(options.layout);
-  keywords["key_kind"] = get_name(options.key_kind);
-  keywords["key_normalization"] = make_key_normalization(options.key_normalization);
-  return keywords;
 }
 
 Shape parse_shape(nb::handle value, const char* call) {

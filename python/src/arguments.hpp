@@ -37,13 +37,11 @@ std::uint64_t parse_max_bytes(nb::handle value, const char* call);
 // None means no normalization.
 KeyNormalization parse_key_normalization(nb::handle value, const char* call);
 
+KeyKind parse_key_kind(nb::handle value, const char* call);
 Nulls parse_nulls(nb::handle value, const char* call);
 TimeUnit parse_time_unit(nb::handle value);
 
 Options parse_options(const nb::dict& keywords, const char* call);
-
-// Returns the keywords from which parse_options makes `options`.
-nb::dict format_options(const Options& options);
 
 Shape parse_shape(nb::handle value, const char* call);
 nb::object make_shape(Shape shape);

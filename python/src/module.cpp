@@ -26,27 +26,38 @@ PyObject* get_exception_type(Error::Code code) {
   return PyExc_ValueError;
 }
 
+// Returns the message of `error`, with the option that it recommends in Python's syntax.
+std::string translate_message(const Error& error) {
+  constexpr std::string_view kOption = "{.mergeable = true}";
+  std::string message = error.what();
+  if (const std::size_t index = message.find(kOption); index != std::string::npos) {
+    message.replace(index, kOption.size(), "mergeable=True");
+  }
+  return message;
+}
+
 void translate_exception(const std::exception_ptr& exception, void*) {
   try {
     std::rethrow_exception(exception);
   } catch (const Error& error) {
-    PyErr_SetString(get_exception_type(error.code()), error.what());
+    PyErr_SetString(get_exception_type(error.code()), translate_message(error).c_str());
   } catch (const std::system_error& error) {
     errno = error.code().value();
     PyErr_SetFromErrno(PyExc_OSError);
   }
 }
 
-KeyContext make_hash_context(const char* call, nb::handle key_normalization) {
-  return {call, {.normalization = parse_key_normalization(key_normalization, call)}};
+KeyContext make_hash_context(const char* call, nb::handle key_kind, nb::handle key_normalization) {
+  return {call, {parse_key_kind(key_kind, call), parse_key_normalization(key_normalization, call)}};
 }
 
-std::uint64_t hash_single_key(nb::handle key, nb::handle key_normalization) {
-  return hash_key(key, make_hash_context("hash", key_normalization)).value_or(kNullHash);
+std::uint64_t hash_single_key(nb::handle key, nb::handle key_kind, nb::handle key_normalization) {
+  const auto key_hash = hash_key(key, make_hash_context("hash", key_kind, key_normalization));
+  return key_hash ? key_hash->value : kNullHash;
 }
 
-nb::object hash_keys(nb::handle keys, nb::handle key_normalization) {
-  KeyBatch batch(keys, make_hash_context("hash_batch", key_normalization));
+nb::object hash_keys(nb::handle keys, nb::handle key_kind, nb::handle key_normalization) {
+  KeyBatch batch(keys, make_hash_context("hash_batch", key_kind, key_normalization));
   const ResultArray<std::uint64_t> hashes(batch.size(), get_imports().uint64_dtype);
   batch.write_hashes(hashes.elements);
   return hashes.array;
@@ -56,11 +67,11 @@ void bind_functions(nb::module_& module) {
   module.attr("__version__") = version();
   module.attr("NULL_HASH") = kNullHash;
   module.def("hash", hash_single_key, nb::arg("key").none(), nb::kw_only(),
-             nb::arg("key_normalization") = nb::none(),
+             nb::arg("key_kind") = "unspecified", nb::arg("key_normalization") = nb::none(),
              "Return the 64-bit hash of `key` in every filter with `key_normalization`, or "
-             "NULL_HASH for a null.");
+             "NULL_HASH for a null.\n\nA key that is not of `key_kind` raises TypeError.");
   module.def("hash_batch", hash_keys, nb::arg("keys").none(), nb::kw_only(),
-             nb::arg("key_normalization") = nb::none(),
+             nb::arg("key_kind") = "unspecified", nb::arg("key_normalization") = nb::none(),
              "Return `hash` of each row of `keys`, as a uint64 array.");
   module.def("active_target", active_target,
              "Return the instruction set that new filters use, such as 'avx2'.");
@@ -74,12 +85,13 @@ void initialize_module(nb::module_& module) {
   initialize_datetime_api();
   bind_functions(module);
   bind_filters(module);
+  bind_runtime_filter(module);
   bind_builder(module);
   bind_index(module);
   bind_parquet(module);
   // Pickles and messages then name the public module.
-  for (const char* name :
-       {"Filter", "CountingFilter", "ScalableFilter", "FilterBuilder", "FilterIndex"}) {
+  for (const char* name : {"Filter", "CountingFilter", "ScalableFilter", "FilterBuilder",
+                           "RuntimeFilter", "FilterIndex"}) {
     module.attr(name).attr("__module__") = "bloomline";
   }
 }

@@ -10,7 +10,14 @@ import pyarrow as pa
 import pytest
 
 import bloomline
-from bloomline import CountingFilter, Filter, FilterBuilder, FilterIndex, ScalableFilter
+from bloomline import (
+    CountingFilter,
+    Filter,
+    FilterBuilder,
+    FilterIndex,
+    RuntimeFilter,
+    ScalableFilter,
+)
 
 FILTER_CLASSES = [Filter, CountingFilter, ScalableFilter]
 
@@ -155,7 +162,7 @@ def test_builder_result_depends_only_on_the_keys():
     merged = pickle.loads(pickle.dumps(first)) | second.copy()
     merged |= merged
     assert merged.build_filter() == whole.build_filter()
-    assert set(merged.copy_hashes().tolist()) == set(range(20_000))
+    assert merged.build_runtime_filter().copy_keys(20_000) == list(range(20_000))
     assert first.estimate_count() == pytest.approx(15_000, rel=0.1)
 
 
@@ -175,11 +182,20 @@ def test_pickles_of_release_0_2_0_load():
     assert [type(bloom_filter) for bloom_filter in filters] == FILTER_CLASSES
     for bloom_filter in *filters, builder.build_filter():
         assert bloom_filter.check_batch(["ann", "BOB", "eve"]).tolist() == [True, True, False]
+    assert builder.build_runtime_filter().get_bounds() is None
+
+
+def test_builder_is_sized_by_bits_per_key():
+    builder = FilterBuilder.for_bits_per_key(16, seed=3)
+    expected = Filter.for_bits_per_key(1000, 16, seed=3)
+    for container in builder, expected:
+        container.add_batch(range(1000))
+    assert pickle.loads(pickle.dumps(builder)).build_filter() == expected
 
 
 def test_builder_above_max_bytes_switches_to_pass_all():
     builder = FilterBuilder(0.01, max_bytes=1000)
-    builder.add_batch(range(1000))
+    builder.add_batch(range(10_000))
     restored = pickle.loads(pickle.dumps(builder))
     assert "passes_all=True" in repr(restored)
     assert "any key" in restored.build_filter()
@@ -197,11 +213,15 @@ def test_index_agrees_with_a_loop_over_its_filters():
     assert (index.select_filters_any([]), index.select_filters_all([])) == ([], list(range(100)))
     with pytest.raises(TypeError, match=r"filters\[1\] must be a Filter, got CountingFilter"):
         FilterIndex.from_filters([filters[0], make_filter([], CountingFilter)])
-    with pytest.raises(TypeError, match="pickle its filters"):
-        pickle.dumps(index)
+    assert pickle.loads(pickle.dumps(index)).select_filters_any(keys) == [3, 4, 5, 6]
 
 
-@pytest.mark.parametrize("cls", [*FILTER_CLASSES, FilterBuilder, FilterIndex])
+def test_index_of_unequal_sizes_names_the_python_option():
+    with pytest.raises(ValueError, match="with the option mergeable=True$"):
+        FilterIndex.from_filters([Filter.with_bytes(192), Filter.with_bytes(128)])
+
+
+@pytest.mark.parametrize("cls", [*FILTER_CLASSES, FilterBuilder, RuntimeFilter, FilterIndex])
 def test_stub_lists_the_public_methods_and_each_has_a_docstring(cls):
     stub = ast.parse((Path(bloomline.__file__).parent / "_native.pyi").read_text())
     stub_classes = {node.name: node for node in stub.body if isinstance(node, ast.ClassDef)}

@@ -152,7 +152,7 @@ def test_builder_and_index_normalize():
 
 def test_builders_with_different_rules_do_not_merge():
     builder = FilterBuilder(0.01, key_kind="text")
-    with pytest.raises(ValueError, match="key_normalization.*ignore_case=True"):
+    with pytest.raises(ValueError, match="key_normalization: ignore_case false and true"):
         builder.merge(FilterBuilder(0.01, key_normalization=TRIM_AND_FOLD))
     with pytest.raises(ValueError, match="key_kind: 'text' and 'numbers'"):
         builder | FilterBuilder(0.01, key_kind="numbers")

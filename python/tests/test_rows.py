@@ -41,6 +41,13 @@ def test_row_with_missing_values_is_present_in_every_form(filter_class, added_fo
     assert not bloom_filter.check_batch(FRAME.assign(id=9)).any()
 
 
+def test_index_selects_every_filter_for_a_row_with_too_many_missing_values():
+    index = FilterIndex.from_filters([Filter.for_fpr(100, 1e-6)] * 2)
+    row = (None,) * 9
+    assert index.select_filters(row) == index.select_filters_any([row]) == [0, 1]
+    assert index.select_filters_all([row]) == [0, 1]
+
+
 def test_index_finds_rows_with_missing_values():
     filters = [Filter.for_fpr(100, 1e-6) for _ in range(3)]
     filters[0].add_batch(FRAME)

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import pickle
 import resource
 import struct
 import subprocess
@@ -9,7 +10,15 @@ from pathlib import Path
 
 import pytest
 
-from bloomline import CountingFilter, Filter, ScalableFilter
+from bloomline import (
+    CountingFilter,
+    Filter,
+    FilterBuilder,
+    FilterIndex,
+    KeyNormalization,
+    RuntimeFilter,
+    ScalableFilter,
+)
 
 GOLDEN_DIRECTORY = Path(__file__).parents[2] / "tests/format/golden"
 
@@ -32,6 +41,40 @@ def test_round_trip(filter_class, tmp_path):
     assert path.read_bytes() == stored
     assert filter_class.load(str(path)) == original
     assert os.listdir(tmp_path) == [path.name]
+
+
+@pytest.mark.parametrize(
+    "normalization", [(False, False), (True, False), (False, True), (True, True)]
+)
+@pytest.mark.parametrize("cls", [FilterBuilder, RuntimeFilter, FilterIndex])
+def test_builder_runtime_filter_and_index_round_trip(cls, normalization, tmp_path):
+    builder = FilterBuilder(
+        0.01, key_kind="text", key_normalization=KeyNormalization(*normalization)
+    )
+    builder.add_batch(["Ann", " Bob"])
+    original = {
+        FilterBuilder: builder,
+        RuntimeFilter: builder.build_runtime_filter(),
+        FilterIndex: FilterIndex.from_filters([builder.build_filter()]),
+    }[cls]
+    stored = original.serialize()
+    original.save(tmp_path / "stored")
+    for restored in (
+        cls.deserialize(stored),
+        cls.load(tmp_path / "stored"),
+        pickle.loads(pickle.dumps(original)),
+    ):
+        assert restored.serialize() == stored
+        assert (restored.key_kind(), restored.get_key_normalization()) == ("text", normalization)
+    for invalid in (
+        b"",
+        stored[:15],
+        stored[:-1],
+        stored[:-1] + bytes([stored[-1] ^ 1]),
+        make_filter().serialize(),
+    ):
+        with pytest.raises(ValueError):
+            cls.deserialize(invalid)
 
 
 def test_golden_file_of_version_1_loads():

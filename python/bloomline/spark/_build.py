@@ -1,7 +1,7 @@
 """Builds a filter from a DataFrame of unknown size.
 
-Each partition sends its distinct hashes to the task of their shard, which builds that shard's
-filter. No filters are merged, so the traffic is 8 bytes per key for any number of partitions.
+Each partition sends a stored builder for each shard to that shard's task, which merges them and
+builds the filter. The builders hold hashes, so the traffic is 8 bytes per key.
 """
 
 import math
@@ -10,7 +10,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import Unpack
 
-import numpy as np
 import pyarrow as pa
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as sf
@@ -26,7 +25,7 @@ DEFAULT_MAX_SHARD_BYTES = 16 << 20
 # A shard is one value, and Spark limits values to 2 GiB and a job's results to 1 GiB by default.
 _SHARD_BYTES_LIMIT = 512 << 20
 
-# A partition's task sends its hashes on, and forgets them, when they take this much memory.
+# A partition's task sends its builders on, and clears them, when they take this much memory.
 _MAX_BUFFERED_BYTES = 64 << 20
 
 # Covers four standard errors of approx_count_distinct, and the rounding of a filter's size.
@@ -59,8 +58,8 @@ def build_filter(
     empty_builder = bloomline.FilterBuilder(fpr, **options)
     shard_count = _choose_shard_count(keys, fpr, max_shard_bytes, options)
 
-    hashes = keys.mapInArrow(partial(_hash_partition, shard_count, options), _SHARD_SCHEMA)
-    stored_shards = hashes.repartitionById(shard_count, "shard").mapInArrow(
+    parts = keys.mapInArrow(partial(_split_partition, shard_count, empty_builder), _SHARD_SCHEMA)
+    stored_shards = parts.repartitionById(shard_count, "shard").mapInArrow(
         partial(_build_shards, empty_builder), _SHARD_SCHEMA
     )
     if shard_count > 1:
@@ -107,34 +106,40 @@ def _make_shard_batch(shard: int, payload: bytes) -> pa.RecordBatch:
     return pa.record_batch(columns, names=["shard", "payload"])
 
 
-def _hash_partition(
-    shard_count: int, options: bloomline.Options, batches: Iterable[pa.RecordBatch]
+def _split_partition(
+    shard_count: int, empty_builder: bloomline.FilterBuilder, batches: Iterable[pa.RecordBatch]
 ) -> Iterator[pa.RecordBatch]:
-    """Yield the hashes of the keys in `batches`, as payloads of uint64 values."""
-    # The builder only removes repeats here, so its FPR has no effect.
-    collector = bloomline.FilterBuilder(0.5, **options)
+    """Yield stored builders of the keys in `batches`, each for one shard."""
+    builders: defaultdict[int, bloomline.FilterBuilder] = defaultdict(empty_builder.copy)
+    normalization = empty_builder.get_key_normalization()
+    # An integer key may equal NULL_HASH, so a pass-all filter finds the rows that are not null. It
+    # also applies the key kind.
+    pass_all_builder = empty_builder.copy()
+    pass_all_builder.give_up()
+    pass_all_filter = pass_all_builder.build_runtime_filter()
 
-    def flush_hashes() -> Iterator[pa.RecordBatch]:
-        hashes = collector.copy_hashes()
-        collector.clear()
-        for shard, rows in group_by_shard(hashes, shard_count):
-            yield _make_shard_batch(shard, hashes[rows].tobytes())
+    def flush_builders() -> Iterator[pa.RecordBatch]:
+        while builders:
+            shard, builder = builders.popitem()
+            yield _make_shard_batch(shard, builder.serialize())
 
     for batch in batches:
-        collector.add_batch(batch)
-        if collector.get_memory_bytes() >= _MAX_BUFFERED_BYTES:
-            yield from flush_hashes()
-    yield from flush_hashes()
+        is_key = pass_all_filter.check_batch(batch)
+        hashes = bloomline.hash_batch(batch, key_normalization=normalization)[is_key]
+        for shard, rows in group_by_shard(hashes, shard_count):
+            builders[shard].add_batch(bloomline.Hashes(hashes[rows]))
+        if sum(builder.get_memory_bytes() for builder in builders.values()) >= _MAX_BUFFERED_BYTES:
+            yield from flush_builders()
+    yield from flush_builders()
 
 
 def _build_shards(
     empty_builder: bloomline.FilterBuilder, batches: Iterable[pa.RecordBatch]
 ) -> Iterator[pa.RecordBatch]:
-    """Yield the stored filter of each shard that has hashes in `batches`."""
+    """Yield the stored filter of each shard that has builders in `batches`."""
     builders: defaultdict[int, bloomline.FilterBuilder] = defaultdict(empty_builder.copy)
     for batch in batches:
         for shard, payload in zip(batch["shard"].to_pylist(), batch["payload"], strict=True):
-            hashes = np.frombuffer(payload.as_buffer(), np.uint64)
-            builders[shard].add_batch(bloomline.Hashes(hashes))
+            builders[shard].merge(bloomline.FilterBuilder.deserialize(payload.as_buffer()))
     for shard, builder in builders.items():
         yield _make_shard_batch(shard, builder.build_filter().serialize())

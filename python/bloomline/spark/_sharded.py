@@ -55,7 +55,9 @@ class ShardedFilter:
     def check_batch(self, keys: bloomline.Batch) -> NDArray[np.bool]:
         """Return an array of bool that is True for each row of `keys` that may be present."""
         hashes = bloomline.hash_batch(
-            keys, key_normalization=self.shards[0].get_key_normalization()
+            keys,
+            key_kind=self.shards[0].key_kind(),
+            key_normalization=self.shards[0].get_key_normalization(),
         )
         results = np.empty(len(hashes), np.bool)
         for shard, rows in group_by_shard(hashes, len(self.shards)):

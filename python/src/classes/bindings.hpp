@@ -7,6 +7,7 @@ namespace bloomline::python {
 
 void bind_filters(nb::module_& module);
 void bind_builder(nb::module_& module);
+void bind_runtime_filter(nb::module_& module);
 void bind_index(nb::module_& module);
 void bind_parquet(nb::module_& module);
 

@@ -2,83 +2,111 @@
 #include "bloomline/builder.hpp"
 
 #include <algorithm>
+#include <bit>
 
+#include "bloomline/error.hpp"
 #include "classes/bindings.hpp"
-#include "classes/common_methods.hpp"
+#include "classes/storage_methods.hpp"
+#include "keys/column_values.hpp"
 
 namespace bloomline::python {
 namespace {
 
-// The library's builder does not report its settings, so they are kept here for pickling.
-struct ConfiguredBuilder : Synchronized<FilterBuilder> {
-  // Raises ValueError if the keys of `other` would check absent under this builder's rules.
-  void require_mergeable(const ConfiguredBuilder& other) const {
-    if (options.key_normalization != other.options.key_normalization) {
-      raise_error(PyExc_ValueError, "merge: the builders differ in key_normalization: {} and {}",
-                  make_key_normalization(options.key_normalization),
-                  make_key_normalization(other.options.key_normalization));
+using Builder = Synchronized<FilterBuilder>;
+
+Builder make_builder(double fpr, nb::handle max_bytes, const nb::dict& keywords) {
+  return {FilterBuilder(fpr, parse_options(keywords, "FilterBuilder"),
+                        parse_max_bytes(max_bytes, "FilterBuilder"))};
+}
+
+// A builder takes a 64-bit integer as a key of its own, and reports its bounds. A wider integer of
+// the same value has the same hash, and leaves the builder without bounds.
+void add_opaque_hash(FilterBuilder& builder, std::uint64_t key_hash) {
+  builder.add(detail::UInt128{key_hash});
+}
+
+void add_builder_key(Builder& self, nb::handle key) {
+  const std::optional<KeyHash> key_hash = hash_key(key, make_context(self, "add"));
+  self.write([&](FilterBuilder& builder) {
+    if (!key_hash) {
+      constexpr std::array<std::uint8_t, 1> kZero{};
+      builder.add_batch(Column::from_booleans(kZero, 1).with_validity(kZero));
+    } else if (key_hash->is_integer) {
+      builder.add(static_cast<std::int64_t>(key_hash->value));
+    } else {
+      add_opaque_hash(builder, key_hash->value);
     }
-    const KeyKind kind = options.key_kind;
-    const KeyKind other_kind = other.options.key_kind;
-    if (kind != other_kind && kind != KeyKind::unspecified && other_kind != KeyKind::unspecified) {
-      raise_error(PyExc_ValueError, "merge: the builders differ in key_kind: {!r} and {!r}",
-                  get_name(kind), get_name(other_kind));
+  });
+}
+
+// Returns the hash of the first row of `column` that is not null.
+std::optional<std::uint64_t> hash_first_key(const Column& column, const char* call) {
+  const std::vector<std::uint8_t> validity = compute_validity(column, call);
+  const auto byte = std::ranges::find_if(validity, [](std::uint8_t bits) { return bits != 0; });
+  if (byte == validity.end()) return std::nullopt;
+  const auto row =
+      static_cast<std::uint32_t>(8 * (byte - validity.begin()) + std::countr_zero(*byte));
+  std::uint64_t key_hash = 0;
+  hash_batch({column.with_selection(std::span(&row, 1))}, {&key_hash, 1});
+  return key_hash;
+}
+
+void add_builder_keys(Builder& self, nb::handle keys, const KeyContext& context) {
+  KeyBatch batch(keys, context);
+  update_with_batch(self, batch, [&](FilterBuilder& builder, const Column& column, std::size_t) {
+    // Adding one of the keys this way removes the bounds, whatever the type of the column.
+    if (batch.has_opaque_hashes()) {
+      if (const auto key_hash = hash_first_key(column, context.call)) {
+        add_opaque_hash(builder, *key_hash);
+      }
     }
+    builder.add_batch(column);
+  });
+}
+
+void add_builder_rows(Builder& self, nb::handle keys) {
+  KeyContext context = make_context(self, "add_rows");
+  context.has_sql_rows = true;
+  add_builder_keys(self, keys, context);
+}
+
+// The library does not compare the key kinds, but here the keys of `other` could not be checked.
+void merge_builders(FilterBuilder& builder, const FilterBuilder& other) {
+  const KeyKind kind = builder.key_kind();
+  const KeyKind other_kind = other.key_kind();
+  if (kind != other_kind && kind != KeyKind::unspecified && other_kind != KeyKind::unspecified) {
+    throw Error(Error::Code::incompatible,
+                std::string("merge: the builders differ in key_kind: '") + get_name(kind) +
+                    "' and '" + get_name(other_kind) + "'");
   }
-
-  double fpr;
-  Options options;
-  std::uint64_t max_bytes;
-};
-
-ConfiguredBuilder make_builder(double fpr, nb::handle max_bytes, const nb::dict& keywords) {
-  const Options options = parse_options(keywords, "FilterBuilder");
-  const std::uint64_t limit = parse_max_bytes(max_bytes, "FilterBuilder");
-  return {{FilterBuilder(fpr, options, limit)}, fpr, options, limit};
+  builder.merge(other);
 }
 
-// Returns nothing once the builder is in the pass-all state.
-std::optional<std::vector<std::uint64_t>> read_hashes(const ConfiguredBuilder& self) {
-  return self.read(
-      [](const FilterBuilder& builder) {
-        return builder.passes_all() ? std::nullopt : std::optional(builder.copy_hashes());
-      },
-      self.is_large());
-}
-
-nb::object make_hash_array(const std::vector<std::uint64_t>& hashes) {
-  const ResultArray<std::uint64_t> result(hashes.size(), get_imports().uint64_dtype);
-  std::ranges::copy(hashes, result.elements.begin());
-  return result.array;
-}
-
-// Unlike the default __reduce__, this works in every pickle protocol.
-nb::tuple reduce_builder(const ConfiguredBuilder& self) {
-  const auto hashes = read_hashes(self);
-  const nb::tuple state = nb::make_tuple(self.fpr, self.max_bytes, format_options(self.options),
-                                         hashes ? make_hash_array(*hashes) : nb::none());
-  return nb::make_tuple(import_from("copyreg", "__newobj__"),
-                        nb::make_tuple(nb::type<ConfiguredBuilder>()), state);
-}
-
-void set_builder_state(ConfiguredBuilder& uninitialized, const nb::tuple& state) {
-  ConfiguredBuilder restored =
+// Loads a pickle of release 0.2.0: (fpr, max_bytes, options, hashes or None for pass-all).
+void set_builder_state(Builder& uninitialized, const nb::tuple& state) {
+  Builder restored =
       make_builder(nb::cast<double>(state[0]), state[1], nb::cast<nb::dict>(state[2]));
   if (state[3].is_none()) {
     restored.value.give_up();
   } else {
-    add_keys(restored, get_imports().hashes_type(state[3]), "__setstate__");
+    add_builder_keys(restored, get_imports().hashes_type(state[3]), {"__setstate__"});
   }
   std::construct_at(&uninitialized, std::move(restored));
+}
+
+// Returns the result of the const member `kBuild`.
+template <class Result, Result (FilterBuilder::*kBuild)() const>
+Synchronized<Result> build_result(const Builder& self) {
+  return {self.read(std::mem_fn(kBuild), self.is_large())};
 }
 
 }  // namespace
 
 void bind_builder(nb::module_& module) {
-  using Self = ConfiguredBuilder;
+  using Self = Builder;
   nb::class_<Self> cls(
       module, "FilterBuilder",
-      "Collects keys of unknown number, and then makes one `Filter` of the right size.",
+      "Collects keys of unknown number, and then makes a filter of the right size.",
       nb::is_final());
   cls.def(
          "__init__",
@@ -87,39 +115,47 @@ void bind_builder(nb::module_& module) {
          },
          nb::arg("fpr"), nb::kw_only(), nb::arg("max_bytes") = nb::none(), nb::arg("options"),
          "Make an empty builder for a filter with `fpr` and `options`.\n\n"
-         "It holds up to 24 bytes for each distinct key. Past `max_bytes` it calls `give_up`.")
-      .def(
-          "build_filter",
-          [](const Self& self) {
-            return Synchronized<Filter>{
-                self.read([](const FilterBuilder& builder) { return builder.build_filter(); },
-                          self.is_large())};
+         "It holds up to 24 bytes for each distinct key. At `max_bytes` it continues with a filter "
+         "of that size, and it switches to pass-all once that misses `fpr`.")
+      .def_static(
+          "for_bits_per_key",
+          [](double bits_per_key, nb::handle max_bytes, const nb::kwargs& keywords) {
+            constexpr const char* kCall = "for_bits_per_key";
+            return Self{FilterBuilder::for_bits_per_key(
+                bits_per_key, parse_options(keywords, kCall), parse_max_bytes(max_bytes, kCall))};
           },
-          "Make a filter that holds every key, and leave the builder as it is.")
-      .def(
-          "copy_hashes",
-          [](const Self& self) {
-            return make_hash_array(read_hashes(self).value_or(std::vector<std::uint64_t>()));
-          },
-          "Return the hashes of all keys as a uint64 array, in no order and with some repeats.")
+          nb::arg("bits_per_key"), nb::kw_only(), nb::arg("max_bytes") = nb::none(),
+          nb::arg("options"),
+          "Make an empty builder for a filter with about `bits_per_key` for each distinct key.")
+      .def("add", add_builder_key, nb::arg("key").none(),
+           "Add `key`, or record that a key was null.")
+      .def("add_rows", add_builder_rows, nb::arg("keys").none(),
+           "Do what `add_batch` does, but treat a row with a null in any column as a null, as SQL "
+           "does.")
+      .def("build_filter", build_result<Filter, &FilterBuilder::build_filter>,
+           "Make a filter that holds every key, and leave the builder as it is.")
+      .def("build_runtime_filter",
+           build_result<RuntimeFilter, &FilterBuilder::build_runtime_filter>,
+           "Make the runtime filter of a join, and leave the builder as it is.")
       .def(
           "give_up",
           [](Self& self) { self.write([](FilterBuilder& builder) { builder.give_up(); }); },
-          "Free the memory, and make `build_filter` return a filter that passes every key.")
-      .def("__reduce__", reduce_builder)
+          "Free the memory, and make the builder's filters pass every key, range and null.")
       .def("__setstate__", set_builder_state)
       .def("__repr__", [](const Self& self) {
         const auto [key_count, passes_all] = self.read([](const FilterBuilder& builder) {
           return std::pair(builder.estimate_count(), builder.passes_all());
         });
-        return nb::str("<bloomline.FilterBuilder fpr={} estimated_count={} passes_all={}>")
-            .format(self.fpr, key_count, passes_all);
+        return nb::str("<bloomline.FilterBuilder estimated_count={} passes_all={}>")
+            .format(key_count, passes_all);
       });
-  cls.def("add", add_key<Self>, nb::arg("key").none(), "Add `key`, unless it is null.");
-  define_container_methods(cls);
-  define_merge(cls,
-               "Add the keys of the builder `other`, as `|=` does. The key kinds and "
-               "normalizations must agree.");
+  define_container_methods(cls, add_builder_keys);
+  define_key_rules(cls);
+  define_storage(cls);
+  define_deserialize(cls);
+  define_combination(cls, "merge", "__or__", "__ior__", merge_builders,
+                     "Add the keys of the builder `other`, as `|=` does. The key kinds and "
+                     "normalizations must agree.");
   define_getter(cls, "estimate_count", &FilterBuilder::estimate_count,
                 "Return the number of distinct keys: exact up to 8,192, and estimated above.");
   define_getter(cls, "passes_all", &FilterBuilder::passes_all,

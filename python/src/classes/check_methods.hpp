@@ -2,16 +2,47 @@
 #pragma once
 
 #include <array>
+#include <cstring>
 
 #include "classes/common_methods.hpp"
 #include "keys/incomplete_rows.hpp"
 
 namespace bloomline::python {
 
+// Calls check(bitmap), which writes a bit for each element of `bools`, and copies the bits there.
+void check_as_bools(std::span<std::uint8_t> bools, auto check) {
+  std::vector<std::uint8_t> bitmap((bools.size() + 7) / 8);
+  check(std::span(bitmap));
+  for (std::size_t first = 0; first < bools.size(); first += 8) {
+    // Byte i keeps bit i of its copy of the bits, and the sum carries that to the byte's top bit.
+    constexpr std::uint64_t kLowBits = 0x0101010101010101;
+    const std::uint64_t bits = bitmap[first / 8] * kLowBits & 0x8040201008040201;
+    const std::uint64_t bytes = (bits + 0x7f * kLowBits) >> 7 & kLowBits;
+    if (first + 8 <= bools.size()) {
+      std::memcpy(&bools[first], &bytes, 8);
+    } else {
+      std::memcpy(&bools[first], &bytes, bools.size() - first);
+    }
+  }
+}
+
 // Returns whether `filter` may hold any of the `variants` of an incomplete row.
-bool check_variants(const auto& filter, const Column& variants) {
+bool check_variants(const auto& filter, const Column& variants, Nulls nulls = Nulls::miss) {
+  // add_rows records a row with a null only in has_null.
+  if constexpr (requires { filter.has_null(); }) {
+    if (nulls == Nulls::pass && filter.has_null()) return true;
+  }
   std::array<std::uint8_t, IncompleteRows::kMaxVariantCount / 8> bitmap;
-  return filter.check_batch(variants, bitmap) > 0;
+  return variants.size() == 0 || filter.check_batch(variants, bitmap) > 0;
+}
+
+void check_column(const auto& filter, const Column& column, std::span<std::uint8_t> bools) {
+  if constexpr (requires { filter.check_batch_bools(column, bools); }) {
+    filter.check_batch_bools(column, bools);
+  } else {
+    check_as_bools(bools,
+                   [&](std::span<std::uint8_t> bitmap) { filter.check_batch(column, bitmap); });
+  }
 }
 
 template <class Self>
@@ -19,7 +50,7 @@ bool check_key(const Self& self, nb::handle key) {
   IncompleteRows incomplete_rows;
   const auto key_hash = hash_key(key, make_context(self, "check", &incomplete_rows));
   return key_hash && self.read([&](const auto& filter) {
-    bool is_present = filter.check(*key_hash);
+    bool is_present = filter.check(key_hash->value);
     incomplete_rows.for_each([&](std::size_t, const Column& variants) {
       is_present = check_variants(filter, variants);
     });
@@ -33,10 +64,10 @@ nb::object check_rows(const Self& self, KeyBatch& batch, const IncompleteRows& i
   self.read(
       [&](const auto& filter) {
         batch.for_each_column([&](const Column& column, std::size_t first_row) {
-          filter.check_batch_bools(column, results.elements.subspan(first_row));
+          check_column(filter, column, results.elements.subspan(first_row, column.size()));
         });
         incomplete_rows.for_each([&](std::size_t row, const Column& variants) {
-          results.elements[row] = check_variants(filter, variants);
+          results.elements[row] = check_variants(filter, variants, batch.get_nulls());
         });
       },
       batch.is_large());
@@ -82,13 +113,11 @@ nb::object select_rows(const Self& self, nb::handle keys, nb::handle nulls) {
 }
 
 template <class Self>
-void define_checking(nb::class_<Self>& cls) {
+void define_checking(nb::class_<Self>& cls, const char* check_batch_docstring) {
   cls.def("check", check_key<Self>, nb::arg("key").none(),
           "Return False only if `key` was never added, or is null. `key in filter` is the same.")
       .def("check_batch", check_keys<Self>, nb::arg("keys").none(), nb::kw_only(),
-           nb::arg("nulls") = "miss",
-           "Return an array of bool that is True for each row of `keys` that may be present.\n\n"
-           "A null row is False if `nulls` is 'miss', and True if it is 'pass'.")
+           nb::arg("nulls") = "miss", check_batch_docstring)
       .def("select", select_rows<Self>, nb::arg("keys").none(), nb::kw_only(),
            nb::arg("nulls") = "miss",
            "Return the indices of the rows for which `check_batch` is True, as a uint32 array.");
@@ -99,13 +128,10 @@ nb::object check_and_add_keys(Self& self, nb::handle keys, nb::handle nulls) {
   KeyBatch batch(keys, make_context(self, "check_and_add_batch"),
                  parse_nulls(nulls, "check_and_add_batch"));
   const ResultArray<std::uint8_t> results(batch.size(), get_imports().bool_dtype);
-  std::vector<std::uint8_t> bitmap;
   update_with_batch(self, batch, [&](auto& filter, const Column& column, std::size_t first_row) {
-    bitmap.resize((column.size() + 7) / 8);
-    filter.check_and_add_batch(column, bitmap);
-    const std::uint8_t* const bits = bitmap.data();
-    const std::span bools = results.elements.subspan(first_row, column.size());
-    for (std::size_t i = 0; i < bools.size(); ++i) bools[i] = bits[i / 8] >> i % 8 & 1;
+    check_as_bools(
+        results.elements.subspan(first_row, column.size()),
+        [&](std::span<std::uint8_t> bitmap) { filter.check_and_add_batch(column, bitmap); });
   });
   return results.array;
 }
@@ -117,7 +143,7 @@ void define_check_and_add(nb::class_<Self>& cls) {
          [](Self& self, nb::handle key) {
            const auto key_hash = hash_key(key, make_context(self, "check_and_add"));
            return key_hash &&
-                  self.write([&](auto& filter) { return filter.check_and_add(*key_hash); });
+                  self.write([&](auto& filter) { return filter.check_and_add(key_hash->value); });
          },
          nb::arg("key").none(), "Add `key`, and return whether it checked present before.")
       .def("check_and_add_batch", check_and_add_keys<Self>, nb::arg("keys").none(), nb::kw_only(),

@@ -19,12 +19,8 @@ KeyRules get_key_rules(const T& filter) noexcept {
 template <class Self>
 KeyContext make_context(const Self& self, const char* call,
                         IncompleteRows* incomplete_rows = nullptr) {
-  if constexpr (requires { self.options; }) {
-    return {call, {self.options.key_kind, self.options.key_normalization}};
-  } else {
-    return {call, self.read([](const auto& filter) { return get_key_rules(filter); }),
-            incomplete_rows};
-  }
+  return {call, self.read([](const auto& object) { return get_key_rules(object); }),
+          incomplete_rows};
 }
 
 // Whether a getter takes constant time, or reads all the memory of the object.
@@ -44,15 +40,30 @@ void define_getter(nb::class_<Self>& cls, const char* name, auto getter, const c
 }
 
 template <class Self>
-Self copy_object(const Self& self) {
-  return self.read([&](const auto&) { return self; }, self.is_large());
+void define_key_rules(nb::class_<Self>& cls) {
+  cls.def(
+         "key_kind",
+         [](const Self& self) { return get_name(make_context(self, "key_kind").rules.kind); },
+         "Return the option `key_kind`.")
+      .def(
+          "get_key_normalization",
+          [](const Self& self) {
+            return make_key_normalization(
+                make_context(self, "get_key_normalization").rules.normalization);
+          },
+          "Return the option `key_normalization`, which every call applies to text keys.");
+}
+
+// A copy of an immutable object is the object itself.
+template <class Self>
+void define_immutable_copy(nb::class_<Self>& cls) {
+  cls.def("__copy__", [](nb::handle self) { return self; })
+      .def("__deepcopy__", [](nb::handle self, nb::handle) { return self; });
 }
 
 template <class Self>
-void add_key(Self& self, nb::handle key) {
-  if (const auto key_hash = hash_key(key, make_context(self, "add"))) {
-    self.write([&](auto& object) { object.add(*key_hash); });
-  }
+Self copy_object(const Self& self) {
+  return self.read([&](const auto&) { return self; }, self.is_large());
 }
 
 // Calls update(object, column, first_row) for each column of `batch`, under one lock. A library
@@ -69,24 +80,22 @@ void update_with_batch(Self& self, KeyBatch& batch, auto update) {
       batch.is_large());
 }
 
+// add_keys(self, keys, context) adds a batch.
 template <class Self>
-void add_keys(Self& self, nb::handle keys, const char* call) {
-  KeyBatch batch(keys, make_context(self, call));
-  update_with_batch(self, batch, [](auto& object, const Column& column, std::size_t) {
-    object.add_batch(column);
-  });
-}
-
-template <class Self>
-void define_container_methods(nb::class_<Self>& cls) {
+void define_container_methods(nb::class_<Self>& cls,
+                              void (*add_keys)(Self&, nb::handle, const KeyContext&)) {
   cls.def(
-         "add_batch", [](Self& self, nb::handle keys) { add_keys(self, keys, "add_batch"); },
+         "add_batch",
+         [=](Self& self, nb::handle keys) {
+           add_keys(self, keys, make_context(self, "add_batch"));
+         },
          nb::arg("keys").none(),
          "Add the rows of `keys` that are not null. If one is not a valid key, none is added.")
       .def(
           "update",
-          [](Self& self, const nb::args& batches) {
-            for (const nb::handle keys : batches) add_keys(self, keys, "update");
+          [=](Self& self, const nb::args& batches) {
+            for (const nb::handle keys : batches)
+              add_keys(self, keys, make_context(self, "update"));
           },
           "Call `add_batch` with each argument.")
       .def(
@@ -104,7 +113,6 @@ template <class Self>
 void define_combination(nb::class_<Self>& cls, const char* name, const char* operator_name,
                         const char* in_place_name, auto operation, const char* docstring) {
   const auto combine = [operation](Self& self, const Self& other) {
-    if constexpr (requires { self.require_mergeable(other); }) self.require_mergeable(other);
     access_both(self, other, operation);
   };
   cls.def(name, combine, nb::arg("other"), docstring)

@@ -2,7 +2,6 @@
 #include "bloomline/counting.hpp"
 #include "bloomline/filter.hpp"
 #include "bloomline/scalable.hpp"
-#include "bloomline/stored_info.hpp"
 #include "classes/bindings.hpp"
 #include "classes/check_methods.hpp"
 #include "classes/storage_methods.hpp"
@@ -15,6 +14,21 @@ namespace {
 struct LimitedScalableFilter : Synchronized<ScalableFilter> {
   std::uint64_t max_bytes;
 };
+
+template <class Self>
+void add_key(Self& self, nb::handle key) {
+  if (const auto key_hash = hash_key(key, make_context(self, "add"))) {
+    self.write([&](auto& filter) { filter.add(key_hash->value); });
+  }
+}
+
+template <class Self>
+void add_keys(Self& self, nb::handle keys, const KeyContext& context) {
+  KeyBatch batch(keys, context);
+  update_with_batch(self, batch, [](auto& filter, const Column& column, std::size_t) {
+    filter.add_batch(column);
+  });
+}
 
 template <class Self>
 nb::object get_sizing_target(const Self& self) {
@@ -36,21 +50,12 @@ void define_description(nb::class_<Self>& cls) {
       "Return the size of the blocks.");
   define_getter(
       cls, "seed", [](const auto& filter) { return filter.seed(); }, "Return the option `seed`.");
-  define_getter(
-      cls, "key_kind", [](const auto& filter) { return get_name(filter.key_kind()); },
-      "Return the option `key_kind`.");
+  define_key_rules(cls);
   define_getter(
       cls, "get_layout", [](const auto& filter) { return get_name(filter.get_layout()); },
       "Return the option `layout`.");
   cls.def("get_sizing_target", get_sizing_target<Self>,
           "Return the key count and FPR that the filter was sized for, or None if unknown.")
-      .def(
-          "get_key_normalization",
-          [](const Self& self) {
-            return make_key_normalization(
-                self.read([](const auto& filter) { return filter.get_key_normalization(); }));
-          },
-          "Return the option `key_normalization`, which every call applies to text keys.")
       .def("__repr__", [](nb::handle self) {
         return import_from("bloomline._types", "describe_filter")(self);
       });
@@ -61,8 +66,11 @@ nb::class_<Self> define_filter(nb::module_& module, const char* name, const char
   nb::class_<Self> cls(module, name, docstring, nb::is_final(), nb::is_weak_referenceable(),
                        get_filter_slots<Self>());
   cls.def("_add", add_key<Self>, nb::arg("key").none());
-  define_container_methods(cls);
-  define_checking(cls);
+  define_container_methods(cls, add_keys<Self>);
+  define_checking(
+      cls,
+      "Return an array of bool that is True for each row of `keys` that may be present.\n\n"
+      "A null row is False if `nulls` is 'miss', and True if it is 'pass'.");
   define_description(cls);
   define_storage(cls);
   cls.def(
@@ -125,16 +133,8 @@ nb::class_<Synchronized<T>> define_fixed_size_filter(nb::module_& module, const 
          nb::arg("size_bytes"), nb::arg("options"),
          "Make an empty filter of `size_bytes`, rounded up to a multiple of 64.")
       .def_static("model_fpr", compute_model_fpr<T>, nb::arg("shape"), nb::arg("key_count"),
-                  "Return the mean FPR of `shape` with `key_count` distinct keys.")
-      .def_static(
-          "deserialize",
-          [](nb::handle data) {
-            return deserialize_buffer(data, [](Bytes bytes) {
-              return Self{T::deserialize(bytes, nullptr, inspect(bytes).key_normalization)};
-            });
-          },
-          nb::arg("data"), "Copy the stored filter in `data`. Raise ValueError if it is corrupt.")
-      .def("__reduce__", [](const Self& self) { return reduce_filter(self); });
+                  "Return the mean FPR of `shape` with `key_count` distinct keys.");
+  define_deserialize(cls);
   define_getter(
       cls, "k", [](const T& filter) { return filter.k(); }, "Return the number of probes per key.");
   define_getter(
@@ -188,8 +188,9 @@ void bind_counting_filter(nb::module_& module) {
          "remove",
          [](Synchronized<CountingFilter>& self, nb::handle key) {
            const auto key_hash = hash_key(key, make_context(self, "remove"));
-           return key_hash &&
-                  self.write([&](CountingFilter& filter) { return filter.remove(*key_hash); });
+           return key_hash && self.write([&](CountingFilter& filter) {
+             return filter.remove(key_hash->value);
+           });
          },
          nb::arg("key").none(),
          "Remove `key` once. Return False, and change nothing, if it checks absent.")
@@ -229,7 +230,7 @@ void bind_scalable_filter(nb::module_& module) {
             const std::uint64_t limit = parse_max_bytes(max_bytes, "deserialize");
             return deserialize_buffer(data, [&](Bytes bytes) {
               return Self{{ScalableFilter::deserialize(bytes, nullptr, limit,
-                                                       inspect(bytes).key_normalization)},
+                                                       read_stored_normalization(bytes))},
                           limit};
             });
           },
@@ -238,7 +239,7 @@ void bind_scalable_filter(nb::module_& module) {
       .def("__reduce__", [](const Self& self) {
         const nb::dict keywords;
         keywords["max_bytes"] = self.max_bytes;
-        return reduce_filter(self, keywords);
+        return reduce_object(self, keywords);
       });
 }
 

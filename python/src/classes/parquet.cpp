@@ -74,7 +74,7 @@ class ParquetPredicate {
 
   void add_array(nb::handle keys) {
     KeyBatch batch(keys, {kParquetCall});
-    if (batch.is_hashed()) {
+    if (batch.has_opaque_hashes()) {
       raise_error(PyExc_TypeError, "{}: values must be one column, got several", kParquetCall);
     }
     const GilRelease gil_release(batch.is_large());
@@ -112,7 +112,7 @@ class ParquetPredicate {
   void add_fixed_length_strings(const Column& column) {
     const auto length = static_cast<std::size_t>(type_.type_length);
     const Column values = get_values(column);
-    validate_column(values);
+    validate_column(values, kParquetCall);
     const ValueReader reader(values);
     std::string bytes(values.size() * length, '\0');
     std::vector<std::uint8_t> validity((values.size() + 7) / 8);

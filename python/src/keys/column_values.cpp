@@ -1,8 +1,10 @@
 #include "keys/column_values.hpp"
 
 #include <cmath>
+#include <string>
 
 #include "bloomline/builder.hpp"
+#include "bloomline/error.hpp"
 
 namespace bloomline::python {
 namespace {
@@ -63,12 +65,39 @@ Column replace_values(const Column& column, const Column& values) {
   return Column(data);
 }
 
-void validate_column(const Column& column) {
-  // A builder in the pass-all state validates a batch, and hashes nothing.
-  static const FilterBuilder kEmptyBuilder(0.5);
-  FilterBuilder builder = kEmptyBuilder;
-  builder.give_up();
-  builder.add_batch(column);
+std::vector<std::uint8_t> compute_validity(const Column& column, const char* call) {
+  // It validates a batch, and passes every row that is not null.
+  static const RuntimeFilter kPassAllFilter = [] {
+    FilterBuilder builder(0.5);
+    builder.give_up();
+    return builder.build_runtime_filter();
+  }();
+  std::vector<std::uint8_t> validity((column.size() + 7) / 8);
+  try {
+    kPassAllFilter.check_batch(column.with_nulls(Nulls::miss), validity);
+  } catch (const Error& error) {
+    std::string message = error.what();
+    throw Error(error.code(), message.replace(0, message.find(':'), call));
+  }
+  return validity;
+}
+
+CountType read_counts(const Column& column, std::span<std::uint64_t> counts) {
+  using enum detail::ValueType;
+  detail::ColumnData integers = column.data();
+  detail::ValueType& value_type = integers.values.type;
+  CountType count_type;
+  if (value_type == time32 || value_type == time64) {
+    count_type = {CountType::Kind::time, integers.values.unit};
+    value_type = value_type == time32 ? int32 : int64;
+  } else if (value_type == uint64) {
+    count_type = {CountType::Kind::unsigned_integer};
+  } else if (value_type <= int64 || value_type == boolean) {
+    count_type = {CountType::Kind::signed_integer};
+  }
+  // An integer is its own hash.
+  hash_batch({Column(integers)}, counts);
+  return count_type;
 }
 
 bool has_time_before(const Column& column, std::int64_t days) {

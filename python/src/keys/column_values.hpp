@@ -9,6 +9,7 @@
 #include <cstring>
 #include <optional>
 #include <utility>
+#include <vector>
 
 #include "bloomline/column.hpp"
 #include "keys/key_context.hpp"
@@ -26,8 +27,36 @@ Column get_values(const Column& column);
 // Returns `column` with the rows of the plain column `values`, equal in number, as its values.
 Column replace_values(const Column& column, const Column& values);
 
-// Throws what a batch call would throw for invalid offsets, views, indices or run ends.
-void validate_column(const Column& column);
+// Returns a bitmap of the rows that are not null. It hashes no value. It throws what a batch call
+// would throw for invalid offsets, views, indices or run ends, with `call` in the message.
+std::vector<std::uint8_t> compute_validity(const Column& column, const char* call);
+
+// Throws as compute_validity does.
+inline void validate_column(const Column& column, const char* call) {
+  compute_validity(column, call);
+}
+
+// Calls visit(row) for each null row of `column`, in order. Throws as compute_validity does.
+void for_each_null(const Column& column, const char* call, auto visit) {
+  const std::vector<std::uint8_t> validity = compute_validity(column, call);
+  for (std::size_t row = 0; row < column.size(); ++row) {
+    if ((validity[row / 8] >> row % 8 & 1) == 0) visit(row);
+  }
+}
+
+// How a 64-bit count represents a value.
+struct CountType {
+  enum class Kind : std::uint8_t { none, signed_integer, unsigned_integer, time };
+
+  Kind kind = Kind::none;
+  TimeUnit unit{};  // For Kind::time.
+
+  friend bool operator==(const CountType&, const CountType&) = default;
+};
+
+// Writes each row of a column of integers or times to `counts`, in the column's own unit, and
+// returns their type. The count of a null is unspecified. Any other column has Kind::none.
+CountType read_counts(const Column& column, std::span<std::uint64_t> counts);
 
 // Returns whether a value of a column of times is earlier than `days` after 1970-01-01.
 bool has_time_before(const Column& column, std::int64_t days);

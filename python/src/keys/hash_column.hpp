@@ -24,7 +24,9 @@ class HashColumn {
   // Returns the column, which is valid until this object is changed or destroyed.
   Column get_column() {
     if (!validity_.empty()) validity_.resize((bit_offset_ + hashes.size() + 7) / 8, 0xff);
-    return Column(hashes).with_validity(validity_, bit_offset_);
+    // The values are signed, so that a builder finds the bounds of negative integers.
+    const std::span values(reinterpret_cast<const std::int64_t*>(hashes.data()), hashes.size());
+    return Column(values).with_validity(validity_, bit_offset_);
   }
 
   std::vector<std::uint64_t> hashes;

@@ -9,9 +9,8 @@ namespace bloomline::python {
 Column IncompleteRows::list_variants(std::span<const std::uint64_t> value_hashes,
                                      std::vector<std::uint64_t>& variants) {
   if (std::ranges::count_if(value_hashes, is_missing) > std::countr_zero(kMaxVariantCount)) {
-    static constexpr std::uint8_t kNullBitmap = 0;
-    variants = {0};
-    return Column(variants).with_validity({&kNullBitmap, 1}, 0, Nulls::pass);
+    variants.clear();
+    return variants;
   }
   variants = {value_hashes[0]};
   if (is_missing(value_hashes[0])) variants = {kNullHash, kNanHash};

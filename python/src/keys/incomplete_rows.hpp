@@ -29,7 +29,7 @@ class IncompleteRows {
   [[nodiscard]] bool empty() const noexcept { return rows_.empty(); }
 
   // Calls visit(row, variants) for each row in order. The row may be present if any key of the
-  // column `variants` is. It needs no GIL.
+  // column `variants` is, or if that is empty because there are too many. It needs no GIL.
   void for_each(auto visit) const {
     std::vector<std::uint64_t> variants;
     for (const auto& [row, first_value, value_count] : rows_) {

@@ -109,28 +109,29 @@ KeyValue decode_converted_key(nb::handle converted, const char* call) {
 }
 
 struct ValueHasher {
-  using Result = std::optional<std::uint64_t>;
+  using Result = std::optional<KeyHash>;
 
   Result operator()(std::monostate) const { return std::nullopt; }
   Result operator()(std::string_view key) const {
     context.require_category(KeyCategory::text);
-    return hash_text(key, context);
+    return hash_text(key, context).transform([](std::uint64_t value) { return KeyHash{value}; });
   }
-  Result operator()(std::integral auto key) const { return accept_number(hash(key)); }
+  Result operator()(std::int64_t key) const { return accept_number({hash(key), true}); }
+  Result operator()(std::uint64_t key) const { return accept_number({hash(key)}); }
   Result operator()(double key) const {
     // Among strings, pandas represents a null as NaN.
     if (context.rules.kind == KeyKind::text && std::isnan(key)) return std::nullopt;
-    return accept_number(hash(key));
+    return accept_number({hash(key)});
   }
   Result operator()(const DecimalValue& key) const {
-    return accept_number(hash_decimal(key.unscaled, key.scale));
+    return accept_number({hash_decimal(key.unscaled, key.scale)});
   }
   Result operator()(const TimeValue& key) const {
     context.require_category(KeyCategory::time);
-    return hash_time(key.count, key.unit);
+    return KeyHash{hash_time(key.count, key.unit)};
   }
 
-  [[nodiscard]] Result accept_number(std::uint64_t key_hash) const {
+  [[nodiscard]] Result accept_number(KeyHash key_hash) const {
     context.require_category(KeyCategory::number);
     return key_hash;
   }
@@ -138,16 +139,22 @@ struct ValueHasher {
   const KeyContext& context;
 };
 
-[[gnu::always_inline]] inline std::optional<std::uint64_t> hash_single_value(
-    nb::handle key, const KeyContext& context) {
+[[gnu::always_inline]] inline std::optional<KeyHash> hash_single_value(nb::handle key,
+                                                                       const KeyContext& context) {
   std::uint64_t key_hash = 0;
-  if (try_hash_common_key(key.ptr(), context.rules, key_hash)) return key_hash;
+  if (try_hash_common_key(key.ptr(), context.rules, key_hash)) {
+    return KeyHash{key_hash, PyLong_CheckExact(key.ptr())};
+  }
   return std::visit(ValueHasher{context}, decode_key(key, context.call).value);
 }
 
-std::uint64_t hash_row(const nb::tuple& values, const KeyContext& context, std::size_t row) {
-  const auto hash_value = [value_context = context.get_value_context()](nb::handle value) {
-    return hash_single_value(value, value_context).value_or(kNullHash);
+std::optional<KeyHash> hash_row(const nb::tuple& values, const KeyContext& context,
+                                std::size_t row) {
+  bool has_null = false;
+  const auto hash_value = [&, value_context = context.get_value_context()](nb::handle value) {
+    const std::optional value_hash = hash_single_value(value, value_context);
+    has_null |= !value_hash;
+    return value_hash ? value_hash->value : kNullHash;
   };
   std::uint64_t row_hash = hash_value(values[0]);
   bool is_incomplete = IncompleteRows::is_missing(row_hash);
@@ -156,6 +163,7 @@ std::uint64_t hash_row(const nb::tuple& values, const KeyContext& context, std::
     is_incomplete |= IncompleteRows::is_missing(value_hash);
     row_hash = hash_combine(row_hash, value_hash);
   }
+  if (has_null && context.has_sql_rows) return std::nullopt;
   // The values are hashed again, so that complete rows allocate nothing.
   if (is_incomplete && context.incomplete_rows != nullptr) {
     std::vector<std::uint64_t> value_hashes;
@@ -163,7 +171,7 @@ std::uint64_t hash_row(const nb::tuple& values, const KeyContext& context, std::
     for (const nb::handle value : values) value_hashes.push_back(hash_value(value));
     context.incomplete_rows->add(row, value_hashes);
   }
-  return row_hash;
+  return KeyHash{row_hash};
 }
 
 }  // namespace
@@ -180,7 +188,7 @@ DecodedKey decode_key(nb::handle key, const char* call) {
   return {decode_converted_key(converted, call), converted};
 }
 
-std::optional<std::uint64_t> hash_key(nb::handle key, const KeyContext& context, std::size_t row) {
+std::optional<KeyHash> hash_key(nb::handle key, const KeyContext& context, std::size_t row) {
   if (!PyTuple_Check(key.ptr())) return hash_single_value(key, context);
   const auto values = nb::borrow<nb::tuple>(key);
   if (values.empty()) {

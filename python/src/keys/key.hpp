@@ -29,6 +29,11 @@ struct DecodedKey {
   nb::object owner;  // Of the bytes that `value` refers to.
 };
 
+struct KeyHash {
+  std::uint64_t value;
+  bool is_integer = false;  // The key is an integer that equals `value` read as int64_t.
+};
+
 void initialize_datetime_api();
 
 // Raises TypeError for a tuple, and for an object that is not a key.
@@ -69,7 +74,6 @@ DecodedKey decode_key(nb::handle key, const char* call);
 }
 
 // Returns the hash of any key, and nothing for a null. `row` is the key's index in its batch.
-std::optional<std::uint64_t> hash_key(nb::handle key, const KeyContext& context,
-                                      std::size_t row = 0);
+std::optional<KeyHash> hash_key(nb::handle key, const KeyContext& context, std::size_t row = 0);
 
 }  // namespace bloomline::python

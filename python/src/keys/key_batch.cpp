@@ -46,6 +46,7 @@ void KeyBatch::read_batch(nb::handle keys) {
   // Hashes are integer keys, to which the filter's rules were applied before.
   if (keys.type().is(get_imports().hashes_type)) {
     context_.rules = {.kind = KeyKind::numbers};
+    has_opaque_hashes_ = true;
     read_batch(keys.attr("values"));
     return;
   }
@@ -69,7 +70,7 @@ void KeyBatch::read_batch(nb::handle keys) {
 }
 
 void KeyBatch::validate_later_columns() const {
-  for (std::size_t i = 1; i < columns_.size(); ++i) validate_column(columns_[i]);
+  for (std::size_t i = 1; i < columns_.size(); ++i) validate_column(columns_[i], context_.call);
 }
 
 void KeyBatch::write_hashes(std::span<std::uint64_t> hashes) {
@@ -101,6 +102,7 @@ bool KeyBatch::try_read_numpy(nb::handle values, nb::handle mask, std::optional<
 Column KeyBatch::normalize_column(const Column& column, const KeyContext& context) {
   if (!context.rules.normalizes_text() || get_category(column) != KeyCategory::text) return column;
   if (!normalizer_) normalizer_.emplace(context);
+  has_opaque_hashes_ = true;
   return normalizer_->normalize_column(column);
 }
 
@@ -112,35 +114,44 @@ void KeyBatch::read_arrow(nb::handle exporter) {
   const KeyContext context = has_rows ? context_.get_value_context() : context_;
   context.require_category(get_category(chunks[0].columns[0]));
 
-  std::optional<GilRelease> gil_release;
+  const bool needs_hashing = has_rows || std::ranges::any_of(chunks, [](const ArrowChunk& chunk) {
+                               return !chunk.struct_validity.empty();
+                             });
+  const GilRelease gil_release(is_large() && (needs_hashing || context.rules.normalizes_text()));
   std::size_t first_row = 0;
   for (ArrowChunk& chunk : chunks) {
-    const bool needs_hashing = has_rows || !chunk.struct_validity.empty();
-    if (!gil_release && (needs_hashing || context.rules.normalizes_text())) {
-      gil_release.emplace(is_large());
-    }
     for (Column& column : chunk.columns) column = normalize_column(column, context);
-    columns_.push_back(needs_hashing ? hash_rows(chunk, first_row) : chunk.columns[0]);
-    first_row += columns_.back().size();
+    needs_hashing ? hash_rows(chunk, first_row) : columns_.push_back(chunk.columns[0]);
+    first_row += chunk.columns[0].size();
   }
+  if (needs_hashing) columns_.push_back(hashed_.get_column());
 }
 
-// Returns a column of the hashes of the rows of `chunk`, which start at `first_row` of the batch.
-Column KeyBatch::hash_rows(const ArrowChunk& chunk, std::size_t first_row) {
+// Makes each null row of `column`, which starts at `first_row` of the batch, a null of `hashed_`.
+void KeyBatch::copy_nulls(const Column& column, std::size_t first_row) {
+  for_each_null(column, context_.call, [&](std::size_t row) { hashed_.set_null(first_row + row); });
+}
+
+// Writes the rows of `chunk`, which start at `first_row` of the batch, to `hashed_`.
+void KeyBatch::hash_rows(const ArrowChunk& chunk, std::size_t first_row) {
+  has_opaque_hashes_ = true;
   hashed_.hashes.resize(row_count_);
   const std::span hashes = std::span(hashed_.hashes).subspan(first_row, chunk.columns[0].size());
   const Column rows = Column(hashes).with_validity(chunk.struct_validity, chunk.validity_offset);
+  if (!chunk.struct_validity.empty()) copy_nulls(rows, first_row);
+  if (context_.has_sql_rows || chunk.columns.size() == 1) {
+    for (const Column& column : chunk.columns) copy_nulls(column, first_row);
+  }
   if (context_.incomplete_rows == nullptr || chunk.columns.size() == 1 ||
       std::ranges::none_of(chunk.columns, may_have_missing_values)) {
     hash_batch(chunk.columns, hashes);
-    return rows;
+    return;
   }
   HashesByColumn column_hashes;
   for (const Column& column : chunk.columns) {
     hash_batch({column}, column_hashes.emplace_back(hashes.size()));
   }
   combine_columns(column_hashes, first_row, rows);
-  return rows;
 }
 
 // Writes the hashes of the rows from `first_row` on, and records the incomplete ones that are not
@@ -174,7 +185,12 @@ void KeyBatch::read_separate_columns(nb::handle columns) {
     KeyBatch batch(column, value_context);
     row_count_ = batch.size();
     batch.write_hashes(column_hashes.emplace_back(row_count_));
+    if (context_.has_sql_rows) {
+      batch.for_each_column(
+          [this](const Column& values, std::size_t first_row) { copy_nulls(values, first_row); });
+    }
   }
+  has_opaque_hashes_ = true;
   const GilRelease gil_release(is_large());
   hashed_.hashes.resize(row_count_);
   combine_columns(column_hashes, 0, columns_.emplace_back(hashed_.get_column()));
@@ -186,6 +202,7 @@ void KeyBatch::read_objects(nb::handle keys) {
   PyObject* const sequence = keys.ptr();
   if (PyList_CheckExact(sequence) || PyTuple_CheckExact(sequence)) {
     hashes.reserve(static_cast<std::size_t>(Py_SIZE(sequence)));
+    bool has_text = false;
     // append_key may run Python code that changes the list, so its size is read again each time.
     for (Py_ssize_t i = 0; i < Py_SIZE(sequence); ++i) {
       PyObject* const* const items = PySequence_Fast_ITEMS(sequence);
@@ -196,11 +213,13 @@ void KeyBatch::read_objects(nb::handle keys) {
         __builtin_prefetch(object + sizeof(PyASCIIObject) + 8);
       }
       if (std::uint64_t key_hash = 0; try_hash_common_key(items[i], rules, key_hash)) {
+        has_text |= !PyLong_CheckExact(items[i]);
         hashes.push_back(key_hash);
       } else {
         append_key(nb::borrow(items[i]));
       }
     }
+    has_opaque_hashes_ |= has_text;
   } else {
     for (const nb::handle key : keys) {
       append_key(key);
@@ -215,9 +234,10 @@ void KeyBatch::read_objects(nb::handle keys) {
 
 void KeyBatch::append_key(nb::handle key) {
   const std::size_t row = hashed_.hashes.size();
-  const std::optional<std::uint64_t> key_hash = hash_key(key, context_, row);
+  const std::optional<KeyHash> key_hash = hash_key(key, context_, row);
   if (!key_hash) hashed_.set_null(row);
-  hashed_.hashes.push_back(key_hash.value_or(0));
+  has_opaque_hashes_ |= key_hash && !key_hash->is_integer;
+  hashed_.hashes.push_back(key_hash ? key_hash->value : 0);
 }
 
 }  // namespace bloomline::python

@@ -17,8 +17,11 @@ class KeyBatch {
   [[nodiscard]] std::size_t size() const noexcept { return row_count_; }
   [[nodiscard]] bool is_large() const noexcept { return row_count_ >= kLargeKeyCount; }
 
-  // Returns whether the columns hold hashes, as for Python objects and for tables, and not values.
-  [[nodiscard]] bool is_hashed() const noexcept { return !hashed_.hashes.empty(); }
+  [[nodiscard]] Nulls get_nulls() const noexcept { return nulls_; }
+
+  // Returns whether the integers of the columns are hashes that need not equal their keys, as for
+  // tables, normalized text, `Hashes`, and Python objects other than integers.
+  [[nodiscard]] bool has_opaque_hashes() const noexcept { return has_opaque_hashes_; }
 
   // Throws if a column after the first is invalid. It needs no GIL.
   void validate_later_columns() const;
@@ -47,12 +50,14 @@ class KeyBatch {
   void append_key(nb::handle key);
 
   Column normalize_column(const Column& column, const KeyContext& context);
-  Column hash_rows(const ArrowChunk& chunk, std::size_t first_row);
+  void hash_rows(const ArrowChunk& chunk, std::size_t first_row);
+  void copy_nulls(const Column& column, std::size_t first_row);
   void combine_columns(const HashesByColumn& columns, std::size_t first_row, const Column& rows);
 
   KeyContext context_;
   Nulls nulls_;
   std::size_t row_count_ = 0;
+  bool has_opaque_hashes_ = false;
 
   // The rows are those of `numpy_` if it is set, and else those of `columns_`.
   std::optional<NumpyColumn> numpy_;

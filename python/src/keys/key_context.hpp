@@ -25,6 +25,7 @@ struct KeyContext {
   KeyRules rules{};
   IncompleteRows* incomplete_rows = nullptr;  // If set, it receives the rows with missing values.
   bool is_row_value = false;                  // The keys are one column of rows that have several.
+  bool has_sql_rows = false;                  // A row with a null value is a null, and not a key.
 
   // Raises TypeError unless `rules.kind` allows keys of `category`.
   void require_category(KeyCategory category) const {

@@ -62,7 +62,7 @@ Column TextNormalizer::normalize_column(const Column& column) {
   HashColumn& result = results_.emplace_back();
   const Column values = get_values(column);
   if (values.size() <= column.size()) {
-    validate_column(values);
+    validate_column(values, context_.call);
     result.hashes.resize(values.size());
     if (context_.rules.normalization.trim) {
       std::ranges::iota(result.hashes, 0);
@@ -75,7 +75,7 @@ Column TextNormalizer::normalize_column(const Column& column) {
     return replace_values(column, result.get_column());
   }
   // With the values replaced by their indices, the hash of a row is the index of its value.
-  validate_column(column);
+  validate_column(column, context_.call);
   while (value_indices_.size() < values.size()) value_indices_.push_back(value_indices_.size());
   result.hashes.resize(column.size());
   hash_batch({replace_values(column, std::span(value_indices_).first(values.size()))},

@@ -31,6 +31,18 @@ def test_several_columns_are_a_tuple_of_python_values(spark):
     assert (8, *key[1:]) not in built
 
 
+def test_key_that_equals_the_null_hash_is_added(spark):
+    key = int(np.uint64(bloomline.NULL_HASH).astype(np.int64))
+    assert key in build_filter(spark.sql(f"SELECT {key}L AS key"), "key")
+
+
+def test_sharded_filter_applies_the_key_kind():
+    sharded = ShardedFilter([bloomline.Filter.for_fpr(10, 0.01, key_kind="text")] * 2)
+    assert sharded.check_batch(["a"]).tolist() == [False]
+    with pytest.raises(TypeError, match="key_kind is 'text'"):
+        sharded.check_batch(np.arange(3))
+
+
 def test_empty_frame_gives_an_empty_filter(spark):
     assert build_filter(spark.range(0), ["id"]).estimate_count() == 0
 
