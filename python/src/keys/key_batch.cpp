@@ -196,39 +196,46 @@ void KeyBatch::read_separate_columns(nb::handle columns) {
   combine_columns(column_hashes, 0, columns_.emplace_back(hashed_.get_column()));
 }
 
-void KeyBatch::read_objects(nb::handle keys) {
+[[gnu::always_inline]] inline void KeyBatch::read_sequence(PyObject* sequence, KeyRules rules) {
   std::vector<std::uint64_t>& hashes = hashed_.hashes;
-  const KeyRules rules = context_.rules;
-  PyObject* const sequence = keys.ptr();
-  if (PyList_CheckExact(sequence) || PyTuple_CheckExact(sequence)) {
-    hashes.reserve(static_cast<std::size_t>(Py_SIZE(sequence)));
-    bool has_text = false;
-    // append_key may run Python code that changes the list, so its size is read again each time.
-    for (Py_ssize_t i = 0; i < Py_SIZE(sequence); ++i) {
-      PyObject* const* const items = PySequence_Fast_ITEMS(sequence);
-      if (i + kObjectPrefetchDistance < Py_SIZE(sequence)) {
-        const auto* const object =
-            reinterpret_cast<const char*>(items[i + kObjectPrefetchDistance]);
-        __builtin_prefetch(object);
-        __builtin_prefetch(object + sizeof(PyASCIIObject) + 8);
-      }
-      if (std::uint64_t key_hash = 0; try_hash_common_key(items[i], rules, key_hash)) {
-        has_text |= !PyLong_CheckExact(items[i]);
-        hashes.push_back(key_hash);
-      } else {
-        append_key(nb::borrow(items[i]));
-      }
+  hashes.reserve(static_cast<std::size_t>(Py_SIZE(sequence)));
+  bool has_text = false;
+  // append_key may run Python code that changes the list, so its size is read again each time.
+  for (Py_ssize_t i = 0; i < Py_SIZE(sequence); ++i) {
+    PyObject* const* const items = PySequence_Fast_ITEMS(sequence);
+    if (i + kObjectPrefetchDistance < Py_SIZE(sequence)) {
+      const auto* const object = reinterpret_cast<const char*>(items[i + kObjectPrefetchDistance]);
+      __builtin_prefetch(object);
+      __builtin_prefetch(object + sizeof(PyASCIIObject) + 8);
     }
-    has_opaque_hashes_ |= has_text;
+    const bool is_integer = PyLong_CheckExact(items[i]);
+    if (std::uint64_t key_hash = 0; try_hash_common_key(items[i], rules, key_hash)) {
+      has_text |= !is_integer;
+      hashes.push_back(key_hash);
+    } else {
+      append_key(nb::borrow(items[i]));
+    }
+  }
+  has_opaque_hashes_ |= has_text;
+}
+
+void KeyBatch::read_objects(nb::handle keys) {
+  if (PyList_CheckExact(keys.ptr()) || PyTuple_CheckExact(keys.ptr())) {
+    // This copy of the loop has no test for normalization.
+    if (const KeyRules rules = context_.rules; !rules.normalizes_text()) {
+      read_sequence(keys.ptr(), {.kind = rules.kind});
+    } else {
+      read_sequence(keys.ptr(), rules);
+    }
   } else {
     for (const nb::handle key : keys) {
       append_key(key);
-      if (hashes.size() % kSignalCheckInterval == 0 && PyErr_CheckSignals() != 0) {
+      if (hashed_.hashes.size() % kSignalCheckInterval == 0 && PyErr_CheckSignals() != 0) {
         throw nb::python_error();
       }
     }
   }
-  row_count_ = hashes.size();
+  row_count_ = hashed_.hashes.size();
   columns_.push_back(hashed_.get_column());
 }
 

@@ -47,6 +47,7 @@ class KeyBatch {
   void read_arrow(nb::handle exporter);
   void read_separate_columns(nb::handle columns);
   void read_objects(nb::handle keys);
+  inline void read_sequence(PyObject* sequence, KeyRules rules);
   void append_key(nb::handle key);
 
   Column normalize_column(const Column& column, const KeyContext& context);
