@@ -42,10 +42,12 @@ void add_builder_key(Builder& self, nb::handle key) {
 // Returns the hash of the first row of `column` that is not null.
 std::optional<std::uint64_t> hash_first_key(const Column& column, const char* call) {
   const std::vector<std::uint8_t> validity = compute_validity(column, call);
-  const auto byte = std::ranges::find_if(validity, [](std::uint8_t bits) { return bits != 0; });
-  if (byte == validity.end()) return std::nullopt;
-  const auto row =
-      static_cast<std::uint32_t>(8 * (byte - validity.begin()) + std::countr_zero(*byte));
+  std::uint32_t row = 0;
+  if (!validity.empty()) {
+    const auto byte = std::ranges::find_if(validity, [](std::uint8_t bits) { return bits != 0; });
+    if (byte == validity.end()) return std::nullopt;
+    row = static_cast<std::uint32_t>(8 * (byte - validity.begin()) + std::countr_zero(*byte));
+  }
   std::uint64_t key_hash = 0;
   hash_batch({column.with_selection(std::span(&row, 1))}, {&key_hash, 1});
   return key_hash;

@@ -74,7 +74,9 @@ std::vector<std::uint8_t> compute_validity(const Column& column, const char* cal
   }();
   std::vector<std::uint8_t> validity((column.size() + 7) / 8);
   try {
-    kPassAllFilter.check_batch(column.with_nulls(Nulls::miss), validity);
+    if (kPassAllFilter.check_batch(column.with_nulls(Nulls::miss), validity) == column.size()) {
+      return {};
+    }
   } catch (const Error& error) {
     std::string message = error.what();
     throw Error(error.code(), message.replace(0, message.find(':'), call));

@@ -8,7 +8,6 @@
 #include <array>
 #include <cstring>
 #include <optional>
-#include <utility>
 #include <vector>
 
 #include "bloomline/column.hpp"
@@ -27,8 +26,9 @@ Column get_values(const Column& column);
 // Returns `column` with the rows of the plain column `values`, equal in number, as its values.
 Column replace_values(const Column& column, const Column& values);
 
-// Returns a bitmap of the rows that are not null. It hashes no value. It throws what a batch call
-// would throw for invalid offsets, views, indices or run ends, with `call` in the message.
+// Returns a bitmap of the rows that are not null, which is empty if no row is null. It hashes no
+// value. It throws what a batch call would throw for invalid offsets, views, indices or run ends,
+// with `call` in the message.
 std::vector<std::uint8_t> compute_validity(const Column& column, const char* call);
 
 // Throws as compute_validity does.
@@ -39,6 +39,7 @@ inline void validate_column(const Column& column, const char* call) {
 // Calls visit(row) for each null row of `column`, in order. Throws as compute_validity does.
 void for_each_null(const Column& column, const char* call, auto visit) {
   const std::vector<std::uint8_t> validity = compute_validity(column, call);
+  if (validity.empty()) return;
   for (std::size_t row = 0; row < column.size(); ++row) {
     if ((validity[row / 8] >> row % 8 & 1) == 0) visit(row);
   }
@@ -74,14 +75,6 @@ class ValueReader {
   [[nodiscard]] bool is_null(std::size_t index) const noexcept {
     const auto [bits, bit_offset] = values_.validity;
     return bits != nullptr && (bits[(bit_offset + index) / 8] >> (bit_offset + index) % 8 & 1) == 0;
-  }
-
-  // Returns the validity bitmap, which is empty if there is none, and the bit offset of value 0.
-  [[nodiscard]] std::pair<Bytes, std::size_t> get_validity() const noexcept {
-    const auto [bits, bit_offset] = values_.validity;
-    if (bits == nullptr) return {};
-    return {{bits + bit_offset / 8, (bit_offset % 8 + values_.value_count + 7) / 8},
-            bit_offset % 8};
   }
 
   // Calls visit(get_string) with the function of the column's layout. get_string(index) returns the

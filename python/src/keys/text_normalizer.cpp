@@ -62,15 +62,13 @@ Column TextNormalizer::normalize_column(const Column& column) {
   HashColumn& result = results_.emplace_back();
   const Column values = get_values(column);
   if (values.size() <= column.size()) {
-    validate_column(values, context_.call);
+    result.validity = compute_validity(values, context_.call);
     result.hashes.resize(values.size());
     if (context_.rules.normalization.trim) {
       std::ranges::iota(result.hashes, 0);
       hash_indexed_values(values, result);
     } else {
       hash_folded_values(values, result.hashes);
-      const auto [bitmap, bit_offset] = ValueReader(values).get_validity();
-      result.assign_validity(bitmap, bit_offset);
     }
     return replace_values(column, result.get_column());
   }
