@@ -25,17 +25,9 @@ _Path: TypeAlias = str | bytes | os.PathLike[str] | os.PathLike[bytes]
 __version__: str
 NULL_HASH: int
 
-def hash(
-    key: Key,
-    *,
-    key_kind: KeyKind = "unspecified",
-    key_normalization: KeyNormalization | None = None,
-) -> int: ...
+def hash(key: Key, *, key_normalization: KeyNormalization | None = None) -> int: ...
 def hash_batch(
-    keys: Batch,
-    *,
-    key_kind: KeyKind = "unspecified",
-    key_normalization: KeyNormalization | None = None,
+    keys: Batch, *, key_normalization: KeyNormalization | None = None
 ) -> NDArray[np.uint64]: ...
 def active_target() -> str: ...
 
@@ -187,7 +179,11 @@ class FilterIndex(_Stored, _Loadable):
     def serialized_size(self) -> int: ...
     def size_bytes(self) -> int: ...
 
-# The remaining names are private to bloomline.parquet.
+# The remaining names are private to bloomline.spark and bloomline.parquet.
+def hash_with_variants(
+    keys: Batch, key_kind: KeyKind, key_normalization: KeyNormalization
+) -> tuple[NDArray[np.uint64], list[int], list[int], list[int]]: ...
+
 class ParquetPredicate:
     def __init__(
         self,

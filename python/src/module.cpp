@@ -1,5 +1,6 @@
 // The extension module bloomline._native: its free functions and its exceptions.
 #include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
 
 #include <system_error>
 
@@ -7,6 +8,7 @@
 #include "bloomline/error.hpp"
 #include "bloomline/target.hpp"
 #include "classes/bindings.hpp"
+#include "keys/incomplete_rows.hpp"
 #include "keys/key.hpp"
 #include "keys/key_batch.hpp"
 
@@ -47,32 +49,59 @@ void translate_exception(const std::exception_ptr& exception, void*) {
   }
 }
 
-KeyContext make_hash_context(const char* call, nb::handle key_kind, nb::handle key_normalization) {
-  return {call, {parse_key_kind(key_kind, call), parse_key_normalization(key_normalization, call)}};
+KeyContext make_hash_context(const char* call, nb::handle key_normalization) {
+  return {call, {.normalization = parse_key_normalization(key_normalization, call)}};
 }
 
-std::uint64_t hash_single_key(nb::handle key, nb::handle key_kind, nb::handle key_normalization) {
-  const auto key_hash = hash_key(key, make_hash_context("hash", key_kind, key_normalization));
+std::uint64_t hash_single_key(nb::handle key, nb::handle key_normalization) {
+  const auto key_hash = hash_key(key, make_hash_context("hash", key_normalization));
   return key_hash ? key_hash->value : kNullHash;
 }
 
-nb::object hash_keys(nb::handle keys, nb::handle key_kind, nb::handle key_normalization) {
-  KeyBatch batch(keys, make_hash_context("hash_batch", key_kind, key_normalization));
+nb::object make_hash_array(nb::handle keys, const KeyContext& context) {
+  KeyBatch batch(keys, context);
   const ResultArray<std::uint64_t> hashes(batch.size(), get_imports().uint64_dtype);
   batch.write_hashes(hashes.elements);
   return hashes.array;
+}
+
+nb::object hash_keys(nb::handle keys, nb::handle key_normalization) {
+  return make_hash_array(keys, make_hash_context("hash_batch", key_normalization));
+}
+
+// Reads `keys` as check_batch does, for bloomline.spark.ShardedFilter. Returns the hash of each
+// row, the hashes of the variants of incomplete rows, the row of each variant, and the rows that
+// have too many variants.
+nb::tuple hash_with_variants(nb::handle keys, nb::handle key_kind, nb::handle key_normalization) {
+  IncompleteRows incomplete_rows;
+  KeyContext context = make_hash_context("check_batch", key_normalization);
+  context.rules.kind = parse_key_kind(key_kind, context.call);
+  context.incomplete_rows = &incomplete_rows;
+  const nb::object hashes = make_hash_array(keys, context);
+  std::vector<std::uint64_t> variant_hashes;
+  std::vector<std::size_t> variant_rows;
+  std::vector<std::size_t> present_rows;
+  incomplete_rows.for_each([&](std::size_t row, const Column& variants) {
+    if (variants.size() == 0) present_rows.push_back(row);
+    variant_rows.resize(variant_rows.size() + variants.size(), row);
+    variant_hashes.resize(variant_rows.size());
+    hash_batch({variants}, std::span(variant_hashes).last(variants.size()));
+  });
+  return nb::make_tuple(hashes, variant_hashes, variant_rows, present_rows);
 }
 
 void bind_functions(nb::module_& module) {
   module.attr("__version__") = version();
   module.attr("NULL_HASH") = kNullHash;
   module.def("hash", hash_single_key, nb::arg("key").none(), nb::kw_only(),
-             nb::arg("key_kind") = "unspecified", nb::arg("key_normalization") = nb::none(),
+             nb::arg("key_normalization") = nb::none(),
              "Return the 64-bit hash of `key` in every filter with `key_normalization`, or "
-             "NULL_HASH for a null.\n\nA key that is not of `key_kind` raises TypeError.");
+             "NULL_HASH for a null.");
   module.def("hash_batch", hash_keys, nb::arg("keys").none(), nb::kw_only(),
-             nb::arg("key_kind") = "unspecified", nb::arg("key_normalization") = nb::none(),
+             nb::arg("key_normalization") = nb::none(),
              "Return `hash` of each row of `keys`, as a uint64 array.");
+  module.def("hash_with_variants", hash_with_variants, nb::arg("keys").none(), nb::arg("key_kind"),
+             nb::arg("key_normalization"));
   module.def("active_target", active_target,
              "Return the instruction set that new filters use, such as 'avx2'.");
 }

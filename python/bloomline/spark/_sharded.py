@@ -1,5 +1,6 @@
 """A filter in several parts, among which the keys are divided by hash."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -7,9 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 import bloomline
+from bloomline._native import hash_with_variants
 
 # Shard indices are uint16, which NumPy sorts in linear time.
 MAX_SHARD_COUNT = 2**16
+
+_MISSING_VALUE_HASHES = {bloomline.NULL_HASH, bloomline.hash(math.nan)}
 
 
 def group_by_shard(
@@ -46,6 +50,12 @@ class ShardedFilter:
 
     def check(self, key: bloomline.Key) -> bool:
         """Return False only if `key` was never added, or is null."""
+        if (
+            isinstance(key, tuple)
+            and len(key) > 1
+            and _MISSING_VALUE_HASHES.intersection(map(bloomline.hash, key))
+        ):
+            return bool(self.check_batch([key])[0])
         key_hash = bloomline.hash(key, key_normalization=self.shards[0].get_key_normalization())
         shard = bloomline.hash((key_hash, 0)) % len(self.shards)
         return key in self.shards[shard]
@@ -54,11 +64,18 @@ class ShardedFilter:
 
     def check_batch(self, keys: bloomline.Batch) -> NDArray[np.bool]:
         """Return an array of bool that is True for each row of `keys` that may be present."""
-        hashes = bloomline.hash_batch(
-            keys,
-            key_kind=self.shards[0].key_kind(),
-            key_normalization=self.shards[0].get_key_normalization(),
+        hashes, variant_hashes, variant_rows, present_rows = hash_with_variants(
+            keys, self.shards[0].key_kind(), self.shards[0].get_key_normalization()
         )
+        results = self._check_hashes(hashes)
+        # A missing value may have been added as a null or as a NaN, each in a shard of its own.
+        if variant_rows:
+            variant_results = self._check_hashes(np.array(variant_hashes, np.uint64))
+            results[np.array(variant_rows)[variant_results]] = True
+        results[present_rows] = True
+        return results
+
+    def _check_hashes(self, hashes: NDArray[np.uint64]) -> NDArray[np.bool]:
         results = np.empty(len(hashes), np.bool)
         for shard, rows in group_by_shard(hashes, len(self.shards)):
             results[rows] = self.shards[shard].check_batch(bloomline.Hashes(hashes[rows]))

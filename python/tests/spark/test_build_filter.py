@@ -1,3 +1,4 @@
+import math
 import pickle
 from datetime import UTC, date, datetime
 from decimal import Decimal
@@ -41,6 +42,14 @@ def test_sharded_filter_applies_the_key_kind():
     assert sharded.check_batch(["a"]).tolist() == [False]
     with pytest.raises(TypeError, match="key_kind is 'text'"):
         sharded.check_batch(np.arange(3))
+
+
+def test_sharded_filter_finds_rows_with_missing_values(spark):
+    frame = spark.range(2000).selectExpr("id", "CAST(NULL AS DOUBLE) AS score")
+    sharded = build_filter(frame, ["id", "score"], 1e-6, max_shard_bytes=4096)
+    rows = [(row_id, math.nan) for row_id in range(2010)]
+    assert sharded.check_batch(rows).tolist() == [True] * 2000 + [False] * 10
+    assert all(row in sharded for row in rows[:20]) and (None,) * 9 in sharded
 
 
 def test_empty_frame_gives_an_empty_filter(spark):
