@@ -1,11 +1,7 @@
-#include "bloomline/parquet.hpp"
 #include "handle.hpp"
 
 namespace bloomline::c_api {
 namespace {
-
-// Sizes and the FPR model are the same for every Parquet type.
-using ParquetSizing = ParquetFilter<std::int64_t>;
 
 template <class T>
 concept HasMerge = requires(T& filter) { filter.merge(filter); };
@@ -47,7 +43,7 @@ bloomline_info describe_filter(const T& filter, std::int32_t c_kind) {
   properties.shape.size_bytes = filter.size_bytes();
   properties.serialized_size = filter.serialized_size();
   properties.sizing_target = filter.get_sizing_target();
-  if constexpr (!std::same_as<T, ParquetColumnFilterView>) {
+  if constexpr (requires { filter.seed(); }) {
     properties.shape.layout = filter.get_layout();
     properties.seed = filter.seed();
     properties.key_kind = filter.key_kind();
@@ -93,51 +89,35 @@ BLOOMLINE_API bloomline_status bloomline_for_fpr(uint64_t key_count, double fpr,
                                                  const bloomline_options* options,
                                                  bloomline_filter** out) {
   return create_filter(__func__, options, out, [&](const ValidatedOptions& validated) -> AnyFilter {
-    switch (validated.kind) {
-      case Kind::blocked: return Filter::for_fpr(key_count, fpr, validated.options);
-      case Kind::counting: return CountingFilter::for_fpr(key_count, fpr, validated.options);
-      case Kind::parquet:
-        return ParquetColumnFilter::for_fpr(validated.column_type, key_count, fpr,
-                                            validated.get_parquet_options());
-      case Kind::scalable:
-        return ScalableFilter::for_fpr(key_count, fpr, validated.options, validated.max_bytes);
-      default: break;
+    if (validated.kind == Kind::scalable) {
+      return ScalableFilter::for_fpr(key_count, fpr, validated.options, validated.max_bytes);
     }
-    throw_unsupported_kind(validated.c_kind);
+    return visit_kind(validated, [&]<class T>(std::type_identity<T>, const auto& kind_options,
+                                              const auto&... type) {
+      return T::for_fpr(type..., key_count, fpr, kind_options);
+    });
   });
 }
 
 BLOOMLINE_API bloomline_status bloomline_for_bits_per_key(uint64_t key_count, double bits_per_key,
                                                           const bloomline_options* options,
                                                           bloomline_filter** out) {
-  return create_filter(__func__, options, out, [&](const ValidatedOptions& validated) -> AnyFilter {
-    switch (validated.kind) {
-      case Kind::blocked:
-        return Filter::for_bits_per_key(key_count, bits_per_key, validated.options);
-      case Kind::counting:
-        return CountingFilter::for_bits_per_key(key_count, bits_per_key, validated.options);
-      case Kind::parquet:
-        return ParquetColumnFilter::for_bits_per_key(validated.column_type, key_count, bits_per_key,
-                                                     validated.get_parquet_options());
-      default: break;
-    }
-    throw_unsupported_kind(validated.c_kind);
+  return create_filter(__func__, options, out, [&](const ValidatedOptions& validated) {
+    return visit_kind(validated, [&]<class T>(std::type_identity<T>, const auto& kind_options,
+                                              const auto&... type) {
+      return T::for_bits_per_key(type..., key_count, bits_per_key, kind_options);
+    });
   });
 }
 
 BLOOMLINE_API bloomline_status bloomline_with_bytes(uint64_t size_bytes,
                                                     const bloomline_options* options,
                                                     bloomline_filter** out) {
-  return create_filter(__func__, options, out, [&](const ValidatedOptions& validated) -> AnyFilter {
-    switch (validated.kind) {
-      case Kind::blocked: return Filter::with_bytes(size_bytes, validated.options);
-      case Kind::counting: return CountingFilter::with_bytes(size_bytes, validated.options);
-      case Kind::parquet:
-        return ParquetColumnFilter::with_bytes(validated.column_type, size_bytes,
-                                               validated.get_parquet_options());
-      default: break;
-    }
-    throw_unsupported_kind(validated.c_kind);
+  return create_filter(__func__, options, out, [&](const ValidatedOptions& validated) {
+    return visit_kind(validated, [&]<class T>(std::type_identity<T>, const auto& kind_options,
+                                              const auto&... type) {
+      return T::with_bytes(type..., size_bytes, kind_options);
+    });
   });
 }
 
@@ -161,18 +141,11 @@ BLOOMLINE_API bloomline_status bloomline_shape_for_fpr(uint64_t key_count, doubl
                                                        const bloomline_options* options,
                                                        bloomline_shape* out) {
   return store_result(__func__, out, "out", [&] {
-    const ValidatedOptions validated(options);
-    switch (validated.kind) {
-      case Kind::blocked:
-        return to_c_shape(Filter::shape_for_fpr(key_count, fpr, validated.options));
-      case Kind::counting:
-        return to_c_shape(CountingFilter::shape_for_fpr(key_count, fpr, validated.options));
-      case Kind::parquet:
-        return to_c_shape(
-            ParquetSizing::shape_for_fpr(key_count, fpr, validated.get_parquet_options()));
-      default: break;
-    }
-    throw_unsupported_kind(validated.c_kind);
+    return to_c_shape(visit_kind<Shape>(
+        ValidatedOptions(options),
+        [&]<class T>(std::type_identity<T>, const auto& kind_options, const auto&...) {
+          return T::shape_for_fpr(key_count, fpr, kind_options);
+        }));
   });
 }
 
@@ -183,22 +156,21 @@ BLOOMLINE_API bloomline_status bloomline_model_fpr(int32_t kind, bloomline_shape
     switch (to_kind(kind)) {
       case Kind::blocked: return Filter::model_fpr(converted, key_count);
       case Kind::counting: return CountingFilter::model_fpr(converted, key_count);
-      case Kind::parquet: return ParquetSizing::model_fpr(converted, key_count);
-      default: break;
+      case Kind::parquet: return ParquetColumnFilter::model_fpr(converted, key_count);
+      default: throw_unsupported_kind(kind);
     }
-    throw_unsupported_kind(kind);
   });
 }
 
 BLOOMLINE_API bloomline_status bloomline_clear(bloomline_filter* filter) {
   return translate_exceptions(__func__,
-                              [&] { update_filter(filter, [](auto& writer) { writer.clear(); }); });
+                              [&] { visit_filter(filter, [](auto& writer) { writer.clear(); }); });
 }
 
 BLOOMLINE_API bloomline_status bloomline_merge(bloomline_filter* filter,
                                                const bloomline_filter* other) {
   return translate_exceptions(__func__, [&] {
-    update_filter(filter, [&]<HasMerge T>(T& writer) {
+    visit_filter(filter, [&]<HasMerge T>(T& writer) {
       writer.merge(require_same_class<typename T::View>(*filter, other));
     });
   });
@@ -207,7 +179,7 @@ BLOOMLINE_API bloomline_status bloomline_merge(bloomline_filter* filter,
 BLOOMLINE_API bloomline_status bloomline_intersect(bloomline_filter* filter,
                                                    const bloomline_filter* other) {
   return translate_exceptions(__func__, [&] {
-    update_filter(filter, [&]<HasIntersect T>(T& writer) {
+    visit_filter(filter, [&]<HasIntersect T>(T& writer) {
       writer.intersect(require_same_class<typename T::View>(*filter, other));
     });
   });
@@ -215,14 +187,14 @@ BLOOMLINE_API bloomline_status bloomline_intersect(bloomline_filter* filter,
 
 BLOOMLINE_API bloomline_status bloomline_fold_to_fpr(bloomline_filter* filter, double fpr) {
   return translate_exceptions(__func__, [&] {
-    update_filter(filter, [&](HasFold auto& writer) { writer.fold_to_fpr(fpr); });
+    visit_filter(filter, [&](HasFold auto& writer) { writer.fold_to_fpr(fpr); });
   });
 }
 
 BLOOMLINE_API bloomline_status bloomline_get_info(const bloomline_filter* filter,
                                                   bloomline_info* out) {
   return store_result(__func__, out, "out", [&] {
-    return read_filter<bloomline_info>(
+    return visit_filter<bloomline_info>(
         filter, [&](const auto& reader) { return describe_filter(reader, filter->kind); });
   });
 }
@@ -247,21 +219,21 @@ BLOOMLINE_API bloomline_status bloomline_equal(const bloomline_filter* left,
 BLOOMLINE_API bloomline_status bloomline_estimate_count(const bloomline_filter* filter,
                                                         uint64_t* out) {
   return store_result(__func__, out, "out", [&] {
-    return read_filter<std::uint64_t>(filter,
-                                      [](const auto& reader) { return reader.estimate_count(); });
+    return visit_filter<std::uint64_t>(filter,
+                                       [](const auto& reader) { return reader.estimate_count(); });
   });
 }
 
 BLOOMLINE_API bloomline_status bloomline_estimate_fpr(const bloomline_filter* filter, double* out) {
   return store_result(__func__, out, "out", [&] {
-    return read_filter<double>(filter, [](const auto& reader) { return reader.estimate_fpr(); });
+    return visit_filter<double>(filter, [](const auto& reader) { return reader.estimate_fpr(); });
   });
 }
 
 BLOOMLINE_API bloomline_status bloomline_is_over_capacity(const bloomline_filter* filter,
                                                           bool* out) {
   return store_result(__func__, out, "out", [&] {
-    return read_filter<bool>(filter, []<class T>(const T& reader) {
+    return visit_filter<bool>(filter, []<class T>(const T& reader) {
       if constexpr (std::same_as<T, ScalableFilter>) {
         return false;
       } else {
@@ -274,7 +246,7 @@ BLOOMLINE_API bloomline_status bloomline_is_over_capacity(const bloomline_filter
 BLOOMLINE_API bloomline_status bloomline_stuck_counters(const bloomline_filter* filter,
                                                         uint64_t* out) {
   return store_result(__func__, out, "out", [&] {
-    return read_filter<std::uint64_t>(
+    return visit_filter<std::uint64_t>(
         filter, [](const CountingFilterView& view) { return view.stuck_counters(); });
   });
 }
@@ -285,7 +257,7 @@ BLOOMLINE_API bloomline_status bloomline_get_overflow_bytes(const bloomline_filt
     if (std::holds_alternative<CountingFilterView>(require_non_null(filter, "filter").filter)) {
       return std::size_t{0};
     }
-    return read_filter<std::size_t>(
+    return visit_filter<std::size_t>(
         filter, [](const CountingFilter& reader) { return reader.get_overflow_bytes(); });
   });
 }
@@ -293,7 +265,7 @@ BLOOMLINE_API bloomline_status bloomline_get_overflow_bytes(const bloomline_filt
 BLOOMLINE_API bloomline_status bloomline_get_stage_count(const bloomline_filter* filter,
                                                          size_t* out) {
   return store_result(__func__, out, "out", [&] {
-    return read_filter<std::size_t>(
+    return visit_filter<std::size_t>(
         filter, [](const ScalableFilter& reader) { return reader.get_stage_count(); });
   });
 }

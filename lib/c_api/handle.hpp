@@ -30,11 +30,6 @@ template <class T>
 concept IsView = std::same_as<T, FilterView> || std::same_as<T, CountingFilterView> ||
                  std::same_as<T, ParquetColumnFilterView>;
 
-// Returns the object that has the const calls of `filter`.
-// NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): the handle owns `filter`.
-const auto& get_reader(const auto& filter) { return filter; }
-inline ParquetColumnFilterView get_reader(const ParquetColumnFilter& filter) { return filter; }
-
 // Returns a view of the filter in `handle`, or nothing if it is of another class.
 template <IsView View>
 std::optional<View> find_view(const bloomline_filter& handle) {
@@ -61,26 +56,12 @@ using HandleSpan = std::span<const bloomline_filter* const>;
 }
 
 // Returns call(filter) for the filter in `handle`. The constraints of `call` say which classes
-// support it, and the others throw `unsupported`.
-template <class Result, class Call>
-Result read_filter(const bloomline_filter* handle, const Call& call) {
-  return std::visit(
-      [&](const auto& filter) -> Result {
-        if constexpr (requires { call(get_reader(filter)); }) {
-          return call(get_reader(filter));
-        } else {
-          throw_unsupported_kind(handle->kind);
-        }
-      },
-      require_non_null(handle, "filter").filter);
-}
-
-// Does what read_filter does, for a call that views do not support.
-template <class Result = void, class Call>
-Result update_filter(bloomline_filter* handle, const Call& call) {
+// support it, and the others throw `unsupported`. So does a view, unless Handle is const.
+template <class Result = void, class Handle>
+Result visit_filter(Handle* handle, const auto& call) {
   return std::visit(
       [&]<class T>(T& filter) -> Result {
-        if constexpr (IsView<T>) {
+        if constexpr (!std::is_const_v<Handle> && IsView<T>) {
           throw_read_only_view();
         } else if constexpr (requires { call(filter); }) {
           return call(filter);
@@ -89,6 +70,21 @@ Result update_filter(bloomline_filter* handle, const Call& call) {
         }
       },
       require_non_null(handle, "filter").filter);
+}
+
+// Returns call(std::type_identity<T>(), options, column_type...) for the class T of a fixed size
+// that `validated` names. Only a Parquet filter has a column type. Other kinds throw `unsupported`.
+template <class Result = AnyFilter>
+Result visit_kind(const ValidatedOptions& validated, const auto& call) {
+  switch (validated.kind) {
+    case Kind::blocked: return call(std::type_identity<Filter>(), validated.options);
+    case Kind::counting: return call(std::type_identity<CountingFilter>(), validated.options);
+    case Kind::parquet:
+      return call(std::type_identity<ParquetColumnFilter>(),
+                  ParquetOptions{validated.any_size, validated.options.memory},
+                  validated.column_type);
+    default: throw_unsupported_kind(validated.c_kind);
+  }
 }
 
 // Sets `*out` to a new handle of make_filter(options).

@@ -12,25 +12,21 @@ concept TakesSingleKeys = requires(const T& filter) { filter.check(std::uint64_t
 template <class T>
 concept HasCheckAndAdd = std::same_as<T, Filter> || std::same_as<T, ScalableFilter>;
 
-std::span<std::byte> require_scratch(void* scratch, std::size_t scratch_bytes) {
-  return require_span(static_cast<std::byte*>(scratch), scratch_bytes, "scratch");
-}
-
 void add_keys(bloomline_filter* handle, const bloomline_column* keys,
               std::span<std::byte> scratch) {
-  update_filter(handle, [&](auto& writer) { writer.add_batch(to_column(keys), scratch); });
+  visit_filter(handle, [&](auto& writer) { writer.add_batch(to_column(keys), scratch); });
 }
 
 std::size_t check_keys(const bloomline_filter* handle, const bloomline_column* keys,
                        std::span<std::uint8_t> bitmap, std::span<std::byte> scratch) {
-  return read_filter<std::size_t>(handle, [&](const auto& reader) {
+  return visit_filter<std::size_t>(handle, [&](const auto& reader) {
     return reader.check_batch(to_column(keys), bitmap, scratch);
   });
 }
 
 std::size_t select_rows(const bloomline_filter* handle, const bloomline_column* keys,
                         std::span<std::uint32_t> rows) {
-  return read_filter<std::size_t>(
+  return visit_filter<std::size_t>(
       handle, [&](const auto& reader) { return reader.select(to_column(keys), rows); });
 }
 
@@ -45,7 +41,7 @@ extern "C" {
 
 BLOOMLINE_API bloomline_status bloomline_add(bloomline_filter* filter, uint64_t key) {
   return translate_exceptions(__func__, [&] {
-    update_filter(filter, [&](TakesSingleKeys auto& writer) { writer.add(key); });
+    visit_filter(filter, [&](TakesSingleKeys auto& writer) { writer.add(key); });
   });
 }
 
@@ -58,7 +54,7 @@ BLOOMLINE_API bloomline_status bloomline_add_batch_scratch(bloomline_filter* fil
                                                            const bloomline_column* keys,
                                                            void* scratch, size_t scratch_bytes) {
   return translate_exceptions(
-      __func__, [&] { add_keys(filter, keys, require_scratch(scratch, scratch_bytes)); });
+      __func__, [&] { add_keys(filter, keys, require_buffer(scratch, scratch_bytes, "scratch")); });
 }
 
 BLOOMLINE_API bool bloomline_check(const bloomline_filter* filter, uint64_t key) {
@@ -94,7 +90,7 @@ BLOOMLINE_API bloomline_status bloomline_check_batch_scratch(const bloomline_fil
                                                              size_t scratch_bytes) {
   return store_optional_result(__func__, hit_count, [&] {
     return check_keys(filter, keys, require_span(bitmap, bitmap_bytes, "bitmap"),
-                      require_scratch(scratch, scratch_bytes));
+                      require_buffer(scratch, scratch_bytes, "scratch"));
   });
 }
 
@@ -103,7 +99,7 @@ BLOOMLINE_API bloomline_status bloomline_check_batch_bools(const bloomline_filte
                                                            bool* results, size_t result_capacity,
                                                            size_t* hit_count) {
   return store_optional_result(__func__, hit_count, [&] {
-    return read_filter<std::size_t>(filter, [&](const auto& reader) {
+    return visit_filter<std::size_t>(filter, [&](const auto& reader) {
       return reader.check_batch_bools(to_column(keys),
                                       require_span(results, result_capacity, "results"));
     });
@@ -121,7 +117,7 @@ BLOOMLINE_API bloomline_status bloomline_select(const bloomline_filter* filter,
 BLOOMLINE_API bloomline_status bloomline_check_and_add(bloomline_filter* filter, uint64_t key,
                                                        bool* was_present) {
   return store_result(__func__, was_present, "was_present", [&] {
-    return update_filter<bool>(
+    return visit_filter<bool>(
         filter, [&](HasCheckAndAdd auto& writer) { return writer.check_and_add(key); });
   });
 }
@@ -131,7 +127,7 @@ BLOOMLINE_API bloomline_status bloomline_check_and_add_batch(bloomline_filter* f
                                                              uint8_t* bitmap, size_t bitmap_bytes,
                                                              size_t* hit_count) {
   return store_optional_result(__func__, hit_count, [&] {
-    return update_filter<std::size_t>(filter, [&](HasCheckAndAdd auto& writer) {
+    return visit_filter<std::size_t>(filter, [&](HasCheckAndAdd auto& writer) {
       return writer.check_and_add_batch(to_column(keys),
                                         require_span(bitmap, bitmap_bytes, "bitmap"));
     });
@@ -141,7 +137,7 @@ BLOOMLINE_API bloomline_status bloomline_check_and_add_batch(bloomline_filter* f
 BLOOMLINE_API bloomline_status bloomline_remove(bloomline_filter* filter, uint64_t key,
                                                 bool* removed) {
   return store_optional_result(__func__, removed, [&] {
-    return update_filter<bool>(filter, [&](CountingFilter& writer) { return writer.remove(key); });
+    return visit_filter<bool>(filter, [&](CountingFilter& writer) { return writer.remove(key); });
   });
 }
 
@@ -149,29 +145,28 @@ BLOOMLINE_API bloomline_status bloomline_remove_batch(bloomline_filter* filter,
                                                       const bloomline_column* keys,
                                                       size_t* removed_count) {
   return store_optional_result(__func__, removed_count, [&] {
-    return update_filter<std::size_t>(
+    return visit_filter<std::size_t>(
         filter, [&](CountingFilter& writer) { return writer.remove_batch(to_column(keys)); });
   });
 }
 
 BLOOMLINE_API bloomline_status bloomline_add_concurrent(bloomline_filter* filter, uint64_t key) {
-  return translate_exceptions(__func__, [&] {
-    update_filter(filter, [&](Filter& writer) { writer.add_concurrent(key); });
-  });
+  return translate_exceptions(
+      __func__, [&] { visit_filter(filter, [&](Filter& writer) { writer.add_concurrent(key); }); });
 }
 
 BLOOMLINE_API bloomline_status bloomline_add_batch_concurrent(bloomline_filter* filter,
                                                               const bloomline_column* keys) {
   return translate_exceptions(__func__, [&] {
-    update_filter(filter, [&](Filter& writer) { writer.add_batch_concurrent(to_column(keys)); });
+    visit_filter(filter, [&](Filter& writer) { writer.add_batch_concurrent(to_column(keys)); });
   });
 }
 
 BLOOMLINE_API bloomline_status bloomline_check_and_add_concurrent(bloomline_filter* filter,
                                                                   uint64_t key, bool* was_present) {
   return store_result(__func__, was_present, "was_present", [&] {
-    return update_filter<bool>(
-        filter, [&](Filter& writer) { return writer.check_and_add_concurrent(key); });
+    return visit_filter<bool>(filter,
+                              [&](Filter& writer) { return writer.check_and_add_concurrent(key); });
   });
 }
 
@@ -179,7 +174,7 @@ BLOOMLINE_API bloomline_status
 bloomline_check_and_add_batch_concurrent(bloomline_filter* filter, const bloomline_column* keys,
                                          uint8_t* bitmap, size_t bitmap_bytes, size_t* hit_count) {
   return store_optional_result(__func__, hit_count, [&] {
-    return update_filter<std::size_t>(filter, [&](Filter& writer) {
+    return visit_filter<std::size_t>(filter, [&](Filter& writer) {
       return writer.check_and_add_batch_concurrent(to_column(keys),
                                                    require_span(bitmap, bitmap_bytes, "bitmap"));
     });

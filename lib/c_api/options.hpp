@@ -31,8 +31,6 @@ struct ValidatedOptions {
   // `c_options` may be null. The memory resource is left unset.
   explicit ValidatedOptions(const bloomline_options* c_options);
 
-  [[nodiscard]] ParquetOptions get_parquet_options() const { return {any_size, options.memory}; }
-
   std::int32_t c_kind;
   Kind kind;
   Options options;

@@ -48,6 +48,10 @@ inline Bytes require_bytes(const void* data, std::size_t size, const char* name)
   return require_span(static_cast<const std::byte*>(data), size, name);
 }
 
+inline std::span<std::byte> require_buffer(void* data, std::size_t size, const char* name) {
+  return require_span(static_cast<std::byte*>(data), size, name);
+}
+
 inline std::int32_t require_in_range(std::int32_t value, std::int32_t min_value,
                                      std::int32_t max_value, const char* name) {
   if (value < min_value || value > max_value) throw_out_of_range(name, value, min_value, max_value);

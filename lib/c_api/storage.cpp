@@ -9,6 +9,24 @@ ParquetColumnFilterView open_parquet_view(const ValidatedOptions& validated, Byt
   return ParquetColumnFilterView::open(validated.column_type, bytes, validated.parquet_stored_size);
 }
 
+// Parquet's stored form has no checksum to verify.
+bloomline_status open_view(const char* function_name, const void* bytes, std::size_t size,
+                           const bloomline_options* options, bool verifies,
+                           bloomline_filter** out) {
+  return create_filter(function_name, options, out, [&](const ValidatedOptions& validated) {
+    const Bytes stored = require_bytes(bytes, size, "bytes");
+    const KeyNormalization applied = validated.options.key_normalization;
+    return visit_kind(validated, [&]<class T>(std::type_identity<T>, const auto&...) {
+      if constexpr (std::same_as<T, ParquetColumnFilter>) {
+        return open_parquet_view(validated, stored);
+      } else {
+        return verifies ? T::View::open(stored, applied)
+                        : T::View::open_unverified(stored, applied);
+      }
+    });
+  });
+}
+
 std::int32_t get_stored_c_kind(Kind kind) {
   switch (kind) {
     case Kind::blocked: return BLOOMLINE_BLOCKED;
@@ -28,8 +46,8 @@ extern "C" {
 BLOOMLINE_API bloomline_status bloomline_serialize(const bloomline_filter* filter, void* buffer,
                                                    size_t capacity) {
   return translate_exceptions(__func__, [&] {
-    const std::span bytes = require_span(static_cast<std::byte*>(buffer), capacity, "buffer");
-    read_filter<void>(filter, [&](const auto& reader) { reader.serialize(bytes); });
+    const std::span bytes = require_buffer(buffer, capacity, "buffer");
+    visit_filter(filter, [&](const auto& reader) { reader.serialize(bytes); });
   });
 }
 
@@ -40,7 +58,7 @@ BLOOMLINE_API bloomline_status bloomline_serialize_to(const bloomline_filter* fi
   return translate_exceptions(__func__, [&] {
     CallbackWriter writer(write, context);
     const auto write_piece = [&](Bytes piece) { writer.write_piece(piece); };
-    read_filter<void>(filter, [&](const auto& reader) { reader.serialize_to(write_piece); });
+    visit_filter(filter, [&](const auto& reader) { reader.serialize_to(write_piece); });
   });
 }
 
@@ -57,42 +75,21 @@ BLOOMLINE_API bloomline_status bloomline_deserialize(const void* bytes, size_t s
       case Kind::parquet: return ParquetColumnFilter(open_parquet_view(validated, stored), memory);
       case Kind::scalable:
         return ScalableFilter::deserialize(stored, memory, validated.max_bytes, applied);
-      default: break;
+      default: throw_unsupported_kind(validated.c_kind);
     }
-    throw_unsupported_kind(validated.c_kind);
   });
 }
 
 BLOOMLINE_API bloomline_status bloomline_open(const void* bytes, size_t size,
                                               const bloomline_options* options,
                                               bloomline_filter** out) {
-  return create_filter(__func__, options, out, [&](const ValidatedOptions& validated) -> AnyFilter {
-    const Bytes stored = require_bytes(bytes, size, "bytes");
-    const KeyNormalization applied = validated.options.key_normalization;
-    switch (validated.kind) {
-      case Kind::blocked: return FilterView::open(stored, applied);
-      case Kind::counting: return CountingFilterView::open(stored, applied);
-      case Kind::parquet: return open_parquet_view(validated, stored);
-      default: break;
-    }
-    throw_unsupported_kind(validated.c_kind);
-  });
+  return open_view(__func__, bytes, size, options, /*verifies=*/true, out);
 }
 
 BLOOMLINE_API bloomline_status bloomline_open_unverified(const void* bytes, size_t size,
                                                          const bloomline_options* options,
                                                          bloomline_filter** out) {
-  return create_filter(__func__, options, out, [&](const ValidatedOptions& validated) -> AnyFilter {
-    const Bytes stored = require_bytes(bytes, size, "bytes");
-    const KeyNormalization applied = validated.options.key_normalization;
-    switch (validated.kind) {
-      case Kind::blocked: return FilterView::open_unverified(stored, applied);
-      case Kind::counting: return CountingFilterView::open_unverified(stored, applied);
-      case Kind::parquet: return open_parquet_view(validated, stored);
-      default: break;
-    }
-    throw_unsupported_kind(validated.c_kind);
-  });
+  return open_view(__func__, bytes, size, options, /*verifies=*/false, out);
 }
 
 BLOOMLINE_API bloomline_status bloomline_over_blocks(const void* blocks, size_t size,
@@ -104,9 +101,8 @@ BLOOMLINE_API bloomline_status bloomline_over_blocks(const void* blocks, size_t 
       case Kind::blocked: return FilterView::over_blocks(bytes, validated.options);
       case Kind::counting: return CountingFilterView::over_blocks(bytes, validated.options);
       case Kind::parquet: return ParquetColumnFilterView::over_blocks(validated.column_type, bytes);
-      default: break;
+      default: throw_unsupported_kind(validated.c_kind);
     }
-    throw_unsupported_kind(validated.c_kind);
   });
 }
 
