@@ -121,7 +121,8 @@ class ParquetFilter : public ParquetColumnFilter {
   /// Adds `key`.
   template <ParquetAddKey<T> K>
   void add(const K& key) noexcept {
-    detail::parquet::add_value(get_filter(), detail::parquet::to_physical_value<T>(key));
+    detail::add_hash(get_filter(),
+                     detail::parquet::hash_value(detail::parquet::to_physical_value<T>(key)).hash);
   }
   void add(detail::MutableCharArray auto&&) = delete;
 

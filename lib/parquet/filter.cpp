@@ -24,15 +24,6 @@ std::uint64_t get_bits(T value) {
   return std::bit_cast<std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>>(value);
 }
 
-template <class T>
-[[gnu::flatten]] std::uint64_t hash_value(T value) {
-  if constexpr (std::same_as<T, std::string_view>) {
-    return hash_plain(value.data(), value.size());
-  } else {
-    return hash_word(get_bits(value), sizeof(T));
-  }
-}
-
 Shape choose_shape_for_bytes(std::uint64_t size_bytes, bool any_size) {
   require_size_at_most(size_bytes, get_max_bytes(any_size));
   const std::uint64_t block_count =
@@ -83,26 +74,30 @@ FilterData view_blocks(const ParquetColumnType& type, Bytes blocks) {
 }
 
 template <class T>
-void add_value(const FilterData& filter, T value) noexcept {
-  filter.kernels->add_one(filter, hash_value(value));
+[[gnu::flatten]] ValueHash hash_value(T value) noexcept {
+  if constexpr (std::same_as<T, std::string_view>) {
+    return {hash_plain(value.data(), value.size()), true};
+  } else {
+    return {hash_word(get_bits(value), sizeof(T)),
+            std::integral<T> || get_unique_floats({sizeof(T)}).contains(get_bits(value))};
+  }
 }
 
 template <class T>
-bool check_value(const FilterData& filter, T value) noexcept {
+[[gnu::flatten]] bool check_value(const FilterData& filter, T value) noexcept {
+  const auto [hash, is_unique] = hash_value(value);
   if constexpr (std::floating_point<T>) {
     constexpr FloatFormat kFormat{sizeof(T)};
-    if (!get_unique_floats(kFormat).contains(get_bits(value))) {
-      return !is_zero(kFormat, get_bits(value)) || check_zero(filter, kFormat);
-    }
+    if (!is_unique) return !is_zero(kFormat, get_bits(value)) || check_zero(filter, kFormat);
   }
-  return filter.kernels->check_one(filter, hash_value(value));
+  return filter.kernels->check_one(filter, hash);
 }
 
-template void add_value(const FilterData&, std::int32_t) noexcept;
-template void add_value(const FilterData&, std::int64_t) noexcept;
-template void add_value(const FilterData&, float) noexcept;
-template void add_value(const FilterData&, double) noexcept;
-template void add_value(const FilterData&, std::string_view) noexcept;
+template ValueHash hash_value(std::int32_t) noexcept;
+template ValueHash hash_value(std::int64_t) noexcept;
+template ValueHash hash_value(float) noexcept;
+template ValueHash hash_value(double) noexcept;
+template ValueHash hash_value(std::string_view) noexcept;
 template bool check_value(const FilterData&, std::int32_t) noexcept;
 template bool check_value(const FilterData&, std::int64_t) noexcept;
 template bool check_value(const FilterData&, float) noexcept;

@@ -116,6 +116,35 @@ TEST_CASE_TEMPLATE("a Parquet check tries both zeros, and a NaN always hits", T,
   }
 }
 
+TEST_CASE_TEMPLATE("a short Parquet range gives the results of a Column", K, std::int32_t,
+                   std::int64_t, float, double, std::string) {
+  using T = std::conditional_t<TextKey<K>, std::string_view, K>;
+  Random random(2);
+  auto keys = make_random_keys<K>(random, 17);
+  if constexpr (FloatKey<K>) {
+    keys[1] = K{0};
+    keys[12] = -K{0};
+    keys[14] = std::numeric_limits<K>::quiet_NaN();
+  }
+  for (std::size_t count = 1; count <= keys.size(); ++count) {
+    auto filter = ParquetFilter<T>::with_bytes(1024);
+    auto expected = filter;
+    const std::span added = std::span(keys).first(count / 2 + 1);
+    filter.add_batch(added);
+    expected.add_batch(Column(added));
+    CHECK(filter == expected);
+
+    const std::span checked = std::span(keys).last(count);
+    std::array<std::uint8_t, 3> bitmap{};
+    std::array<std::uint8_t, 3> expected_bitmap{};
+    const std::size_t hit_count = filter.check_batch(Column(checked), expected_bitmap);
+    CHECK(filter.check_batch(checked, bitmap) == hit_count);
+    CHECK(bitmap == expected_bitmap);
+    std::array<std::uint32_t, 17> rows{};
+    CHECK(filter.select(checked, rows) == hit_count);
+  }
+}
+
 TEST_CASE_TEMPLATE("a Parquet intersection keeps zeros of opposite signs", T, float, double) {
   auto filter = ParquetFilter<T>::with_bytes(1024);
   auto other = filter;

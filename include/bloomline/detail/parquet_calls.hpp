@@ -28,9 +28,14 @@ BLOOMLINE_API FilterData open_stored(const ParquetColumnType& type, Bytes bytes,
 BLOOMLINE_API std::size_t get_serialized_size(const FilterData& filter) noexcept;
 BLOOMLINE_API void write_serialized(const FilterData& filter, ByteSink sink);
 
+struct ValueHash {
+  std::uint64_t hash;
+  bool is_unique;  // False for a float zero or NaN, which equals values that have other hashes.
+};
+
 // These two are instantiated for each ParquetType.
 template <class T>
-BLOOMLINE_API void add_value(const FilterData& filter, T value) noexcept;
+BLOOMLINE_API ValueHash hash_value(T value) noexcept;
 template <class T>
 BLOOMLINE_API bool check_value(const FilterData& filter, T value) noexcept;
 
@@ -103,6 +108,26 @@ struct ParquetData {
 template <class Blocks>
 const FilterData& get_filter_data(const ParquetData<Blocks>& data) noexcept {
   return data.filter;
+}
+
+// The short-batch rule covers physical values of the column's own type, which need no conversion.
+template <class Blocks,
+          RangeOf<std::int32_t, std::int64_t, float, double, std::string_view, std::string> Keys,
+          class Callback>
+bool try_short_batch(const ParquetData<Blocks>& data, const Keys& keys, Callback callback) {
+  using K = std::ranges::range_value_t<Keys>;
+  using T = std::conditional_t<TextKey<K>, std::string_view, K>;
+  const std::size_t count = std::ranges::size(keys);
+  if (count == 0 || count > kMaxShortBatchSize || data.column_type != parquet::get_column_type<T>())
+    return false;
+  std::array<std::uint64_t, kMaxShortBatchSize> hashes;
+  for (std::size_t i = 0; i < count; ++i) {
+    const parquet::ValueHash value = parquet::hash_value<T>(load_key(keys, i));
+    if (!value.is_unique) return false;
+    hashes[i] = value.hash;
+  }
+  callback(data.filter, HashSpan{hashes.data(), count});
+  return true;
 }
 
 template <class Blocks>
