@@ -91,29 +91,17 @@ void hash_words(const void* words, std::size_t count, std::size_t size, std::uin
   }
 }
 
+// Compilers vectorize the inner loop.
 void mark_outliers(const void* words, std::size_t count, const parquet::WordRange& range,
-                   std::uint64_t* bits) {
-  // Flipping the top bits turns the unsigned comparison into a signed one, which every target has.
-  constexpr std::uint64_t kTopBit = std::uint64_t{1} << 63;
-  const Tag<std::uint64_t> d;
-  const Tag<std::int64_t> signed_d;
-  const VecU64 mask = hn::Set(d, range.mask);
-  const VecU64 first = hn::Set(d, range.first ^ kTopBit);
-  const auto limit = hn::BitCast(signed_d, hn::Set(d, (range.last - range.first) ^ kTopBit));
-  std::size_t i = 0;
-  for (; i + 64 <= count; i += 64) {
+                   std::uint64_t* HWY_RESTRICT bits) {
+  for (std::size_t first = 0; first < count; first += 64) {
+    const std::uint64_t word_count = std::min<std::size_t>(64, count - first);
     std::uint64_t outliers = 0;
-#pragma GCC unroll 16
-    for (std::size_t lane = 0; lane < 64; lane += kWordsPerVector) {
-      const VecU64 distance = (load_vector(d, offset_bytes(words, 8 * (i + lane))) & mask) - first;
-      outliers |= get_mask_bits(signed_d, hn::BitCast(signed_d, distance) > limit) << lane;
+    for (std::uint64_t i = 0; i < word_count; ++i) {
+      const bool is_outlier = !range.contains(load_unaligned<std::uint64_t>(words, first + i));
+      outliers |= std::uint64_t{is_outlier} << i;
     }
-    bits[i / 64] |= outliers;
-  }
-  for (; i < count; ++i) {
-    if (!range.contains(load_unaligned<std::uint64_t>(words, i))) {
-      bits[i / 64] |= std::uint64_t{1} << i % 64;
-    }
+    bits[first / 64] |= outliers;
   }
 }
 

@@ -61,17 +61,9 @@ struct TimeReader {
   std::uint64_t multiplier;  // Nanoseconds per unit.
 
   void hash(auto rows, std::size_t count, std::uint64_t* HWY_RESTRICT hashes) const {
-    const auto multiply_all = [&](auto factor) HWY_ATTR {
 #pragma GCC unroll 2
-      for (std::size_t i = 0; i < count; ++i) {
-        hashes[i] = load_extended<T>(values, rows[i]) * factor;
-      }
-    };
-    // Only days need more than 32 bits, which costs AVX2 a third multiply.
-    if (multiplier >> 32 == 0) {
-      multiply_all(static_cast<std::uint32_t>(multiplier));
-    } else {
-      multiply_all(multiplier);
+    for (std::size_t i = 0; i < count; ++i) {
+      hashes[i] = load_extended<T>(values, rows[i]) * multiplier;
     }
   }
 };
