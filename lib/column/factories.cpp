@@ -47,8 +47,8 @@ void require_plain(const char* call, const char* parameter, const ColumnData& co
 }
 
 // Turns the integers of `column` into the indices of `values`.
-void encode(const char* call, const char* parameter, RowEncoding encoding, ColumnData& column,
-            const ColumnData& values) {
+void apply_encoding(const char* call, const char* parameter, RowEncoding encoding,
+                    ColumnData& column, const ColumnData& values) {
   require_plain(call, parameter, column, encoding == RowEncoding::dictionary);
   require_plain(call, "values", values, false);
   if (detail::get_traits(column.values.type).category != detail::ValueCategory::integer) {
@@ -103,7 +103,8 @@ Column Column::from_decimals(Bytes bytes, std::size_t width, std::int32_t scale)
 
 Column Column::from_dictionary(const Column& indices, const Column& values) {
   Column column = indices;
-  encode("Column::from_dictionary", "indices", RowEncoding::dictionary, column.data_, values.data_);
+  apply_encoding("Column::from_dictionary", "indices", RowEncoding::dictionary, column.data_,
+                 values.data_);
   return column;
 }
 
@@ -111,7 +112,7 @@ Column Column::from_run_ends(const Column& run_ends, const Column& values, std::
                              std::size_t first_row) {
   constexpr const char* kCall = "Column::from_run_ends";
   Column column = run_ends;
-  encode(kCall, "run_ends", RowEncoding::run_end, column.data_, values.data_);
+  apply_encoding(kCall, "run_ends", RowEncoding::run_end, column.data_, values.data_);
   if (run_ends.size() != values.size()) {
     throw_error(Code::invalid_argument, "{}: run_ends has {} rows, but values has {}", kCall,
                 run_ends.size(), values.size());

@@ -1,4 +1,5 @@
-// Checks everything that a batch call will read from a column.
+// validate_keys of chunks.hpp. It checks everything that a batch call will read from a column, in a
+// pass of its own over the chunks, so that an error comes before any result or update.
 #include <algorithm>
 #include <utility>
 

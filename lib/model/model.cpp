@@ -1,6 +1,6 @@
 // The exact FPR of each format. Blocks get uneven shares of the keys, so the FPR is the probability
 // of a false positive in one block at each load, weighted by the binomial probability of that load.
-// Where a key's cells lie in one part of a block, that part takes the place of the block.
+// Where a key's cells lie in one part of a block, the model treats that part as the block.
 //
 // Sizes are stored, so they must be the same on every CPU. This file therefore uses only operations
 // that IEEE 754 rounds exactly, and is compiled without fused multiply-adds.

@@ -68,7 +68,7 @@ void validate_stored_entries(const FilterData& filter) {
         get_counter(filter, index) != kSaturatedCount || count < kSaturatedCount ||
         count > kStuckCount) {
       throw_error(Code::corrupt,
-                  "damaged filter: an overflow entry has index {} and count {}: expected ascending "
+                  "corrupt filter: an overflow entry has index {} and count {}: expected ascending "
                   "indices of counters at 15, and counts from 15 to {}",
                   index, count, kStuckCount);
     }

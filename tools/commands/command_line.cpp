@@ -223,8 +223,7 @@ void declare_dedup(CLI::App& command, Arguments& arguments) {
   add_input_options(command, arguments);
   command.footer(
       "A repeat is never printed. By default it keeps a 64-bit hash of each distinct line, in "
-      "about\n"
-      "14 bytes. --fpr takes less memory, but a false positive drops a line that is new.\n\n"
+      "about\n14 bytes. --fpr takes less memory, but a false positive drops a line that is new.\n\n"
       "Examples:\n"
       "  bloomline dedup urls.txt.zst > unique.txt\n"
       "  bloomline dedup --state seen.bloom today.txt > new.txt");

@@ -133,7 +133,8 @@ inline std::size_t compress_indices(const ValueRange& range, const std::uint64_t
 // The inverse of compress, in place. It runs backward, so no entry is overwritten before it is
 // read. The other entries get a copy of some kept one, or T().
 template <class T>
-void expand(const std::uint64_t* keep, std::size_t count, std::size_t kept_count, T* entries) {
+void expand_entries(const std::uint64_t* keep, std::size_t count, std::size_t kept_count,
+                    T* entries) {
   if (kept_count < count) entries[kept_count] = T();
   for (std::size_t i = count; i-- > 0;) {
     kept_count -= test_bit(keep, i);

@@ -1,4 +1,5 @@
-// The table of column kernels, and the list of readers.
+// The table of column kernels, and the list of readers. A kernel that reads values has two visits:
+// visit_reader chooses the reader of the value type, and visit_rows the form of the row indices.
 #include "kernels/targets.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -75,7 +76,9 @@ concept HasBounds = requires(const Reader reader) { reader.is_invalid(0); };
 }
 
 // Calls visit(reader, rows, count) for the entries of `range` that may be read, and returns their
-// count. That leaves out the null entries of an indirect type, whose pointers may hold anything.
+// count. That leaves out the null entries of an indirect type, whose pointers may hold anything, so
+// the caller then moves each result to its entry with expand_entries. In other types, such as
+// offsets, a null entry is validated and read like any other.
 HWY_INLINE std::size_t visit_readable_rows(const ValueRange& range, auto visit) {
   assert(is_within_array(range));
   ValueRange readable{range.array, range.first, range.count, range.indices};
@@ -121,7 +124,8 @@ std::optional<std::size_t> find_invalid_value(const ValueRange& range) {
   return index;
 }
 
-// The reader is a copy, so that stores to `hashes` cannot alias it.
+// The reader is a copy, so that stores to `hashes` cannot alias it. hash_strings is in
+// string_hash-inl.h.
 template <class Reader>
 HWY_NOINLINE void hash_with_reader(Reader reader, auto rows, std::size_t count,
                                    std::uint64_t* HWY_RESTRICT hashes) {
@@ -136,7 +140,7 @@ void hash_values(const ValueRange& range, std::uint64_t* hashes) {
   const std::size_t hash_count =
       visit_readable_rows(range, [&](const auto& reader, auto rows, std::size_t count)
                                      HWY_ATTR { hash_with_reader(reader, rows, count, hashes); });
-  if (hash_count != range.count) expand(range.valid, range.count, hash_count, hashes);
+  if (hash_count != range.count) expand_entries(range.valid, range.count, hash_count, hashes);
 }
 
 void load_slices(const ValueRange& range, ByteSlice* slices) {
@@ -149,7 +153,7 @@ void load_slices(const ValueRange& range, ByteSlice* slices) {
           for (std::size_t i = 0; i < count; ++i) slices[i] = reader.get_slice(rows[i]);
         }
       });
-  if (slice_count != range.count) expand(range.valid, range.count, slice_count, slices);
+  if (slice_count != range.count) expand_entries(range.valid, range.count, slice_count, slices);
 }
 
 std::uint32_t find_max_index(const std::uint32_t* indices, std::size_t count) {

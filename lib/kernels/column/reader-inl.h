@@ -39,8 +39,9 @@ HWY_INLINE auto visit_rows(const ValueRange& range, auto visit) {
 //   hash(rows, count, hashes)  for rows that have passed validation, or else
 //   get_slice(row)             which returns the bytes of a string, for hash_strings.
 // One whose ValueTraits has bounds also has
-//   is_invalid(row)            which checks the bounds of one row, without a branch, and may have
+//   is_invalid(row)            which is nonzero for a row out of bounds, and may have
 //   are_valid(rows, count)     a faster check of many rows, which may reject valid ones.
+// is_invalid returns an integer of the width of its operands, so that a loop over it vectorizes.
 template <class Reader>
 concept HasOwnHash = requires(const Reader reader, SelectedRows rows, std::uint64_t* hashes) {
   reader.hash(rows, std::size_t{}, hashes);

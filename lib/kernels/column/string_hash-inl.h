@@ -1,6 +1,10 @@
 // wyhash of many strings. Mispredicted branches on the size would cost more than the hash. So the
 // strings of a tile are bucketed by the path that wyhash takes for their size, and each bucket is
 // hashed by a loop that has only that path. Every size is in exactly one bucket.
+//
+// Read from hash_strings, at the end, upward. hash/strings.hpp defines segments and tail operands.
+// A window is 16 readable bytes that contain a short string, so that one load and one byte shuffle
+// give its tail operands. _wyp holds wyhash's constants.
 #if defined(BLOOMLINE_KERNELS_COLUMN_STRING_HASH_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef BLOOMLINE_KERNELS_COLUMN_STRING_HASH_INL_H
 #undef BLOOMLINE_KERNELS_COLUMN_STRING_HASH_INL_H
@@ -170,7 +174,8 @@ HWY_NOINLINE void finish_hashes(const std::byte* operands, const std::uint8_t* s
   }
 }
 
-// Hashes every string as if it lay in its window, which needs no bucket.
+// Hashes every string as if it lay in its window, which needs no bucket. A longer string gets a
+// wrong hash, which hash_tile overwrites.
 HWY_NOINLINE void hash_windows(HasWindows auto reader, auto rows, std::size_t count,
                                const TileSizes& sizes, std::uint64_t* HWY_RESTRICT hashes) {
   alignas(64) TailOperands operands[kTileSize];
@@ -196,6 +201,7 @@ HWY_FLATTEN HWY_NOINLINE void hash_bucket(auto reader, auto rows,
   for (const std::size_t i : bucket) hashes[i] = hash_string(reader.get_slice(rows[i]));
 }
 
+// Hashes at most kTileSize strings, in buckets of ascending size.
 template <class Reader, class Rows>
 HWY_NOINLINE void hash_tile(Reader reader, Rows rows, std::size_t count,
                             std::uint64_t* HWY_RESTRICT hashes) {
@@ -221,29 +227,29 @@ HWY_NOINLINE void hash_tile(Reader reader, Rows rows, std::size_t count,
       hashed_count = short_count;
     }
   }
-  const auto hash_up_to = [&](std::size_t max_size, auto hash_string) HWY_ATTR {
+  const auto hash_sizes_up_to = [&](std::size_t max_size, auto hash_string) HWY_ATTR {
     if (hashed_count == count || max_size < min_size) return;
     const std::span bucket = sizes.select_bucket(min_size, max_size);
     hash_bucket(reader, rows, bucket, hash_string, hashes);
     hashed_count += bucket.size();
     min_size = max_size + 1;
   };
-  hash_up_to(3, [](ByteSlice string) HWY_ATTR {
+  hash_sizes_up_to(3, [](ByteSlice string) HWY_ATTR {
     return finish_wyhash(load_tail_operands(string.data, string.size), string.size);
   });
-  hash_up_to(8, [](ByteSlice string) HWY_ATTR {
+  hash_sizes_up_to(8, [](ByteSlice string) HWY_ATTR {
     return finish_wyhash(load_end_words<std::uint32_t>(string.data, string.size), string.size);
   });
-  hash_up_to(16, [](ByteSlice string) HWY_ATTR {
+  hash_sizes_up_to(16, [](ByteSlice string) HWY_ATTR {
     return finish_wyhash(load_end_words<std::uint64_t>(string.data, string.size), string.size);
   });
-  hash_up_to(32, [](ByteSlice string) HWY_ATTR { return hash_segmented(string, 1); });
+  hash_sizes_up_to(32, [](ByteSlice string) HWY_ATTR { return hash_segmented(string, 1); });
   for (std::size_t n = 2; hashed_count != count && n < kMaxClampedSize / kSegmentBytes; ++n) {
-    hash_up_to(kSegmentBytes * (n + 1),
-               [n](ByteSlice string) HWY_ATTR { return hash_segmented(string, n); });
+    hash_sizes_up_to(kSegmentBytes * (n + 1),
+                     [n](ByteSlice string) HWY_ATTR { return hash_segmented(string, n); });
   }
-  hash_up_to(kMaxClampedSize,
-             [](ByteSlice string) HWY_ATTR { return call_wyhash(string.data, string.size); });
+  hash_sizes_up_to(kMaxClampedSize,
+                   [](ByteSlice string) HWY_ATTR { return call_wyhash(string.data, string.size); });
   assert(hashed_count == count);
 }
 
@@ -255,6 +261,7 @@ HWY_FLATTEN HWY_NOINLINE void hash_in_order(auto reader, auto rows, std::size_t 
   }
 }
 
+// Writes the hash of each of `total` rows of a reader that has get_slice.
 template <class Reader, class Rows>
 void hash_strings(Reader reader, Rows all_rows, std::size_t total, std::uint64_t* all_hashes) {
   if constexpr (kIsVectorTarget) {

@@ -170,8 +170,7 @@ SourceGenerator unpack_files(const InputOptions& options, BlockingHook before_bl
       if (!input.stream.is_seekable() || link_targets.size() == link_count) {
         throw_error(
             "{} has a hard link, which cannot be read from a pipe or a nested archive; pass the "
-            "tar "
-            "archive as a file, or create it with --hard-dereference",
+            "tar archive as a file, or create it with --hard-dereference",
             *link_targets.begin());
       }
       input.stream.seek(0, SEEK_SET);  // Standard input keeps its position when it is reopened.
