@@ -26,7 +26,7 @@ target_link_libraries(bench-subjects PRIVATE bloomline_reference)
 
 bloomline_add_bench_part(
   peers subjects/acero.cpp subjects/boost.cpp subjects/leveldb.cpp subjects/libbloom.cpp
-  subjects/memory_baseline.cpp subjects/parquet_cpp.cpp)
+  subjects/memory_baseline.cpp subjects/parquet_cpp.cpp subjects/point_lookups.cpp)
 foreach(peer arrow boost leveldb libbloom)
   if(TARGET bloomline_with_${peer})
     string(TOUPPER ${peer} macro_suffix)
@@ -34,7 +34,7 @@ foreach(peer arrow boost leveldb libbloom)
     target_compile_definitions(bench-peers PRIVATE BENCH_WITH_${macro_suffix})
   endif()
 endforeach()
-# Peers get their best settings. Bloomline is built as users get it.
+# Peers get their best settings. Bloomline is built as users get it, but for point_lookups.cpp.
 if(NOT CMAKE_CROSSCOMPILING)
   target_compile_options(bench-peers PRIVATE -march=native)
 endif()

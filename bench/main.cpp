@@ -26,7 +26,7 @@ constexpr auto kSuites = std::to_array<Suite>({
     {"calls", run_calls_suite, "Single keys, short batches, and one very large batch"},
     {"features", run_features_suite, "Validity, selections, string layouts, views and the C API"},
     {"encodings", run_encodings_suite, "Dictionaries, run-end encoding, timestamps and decimals"},
-    {"multi", run_multi_suite, "check_filters, check_filters_batch and FilterIndex"},
+    {"multi", run_multi_suite, "PreparedKey, check_compact, check_filters and FilterIndex"},
     {"joins", run_joins_suite, "RuntimeFilterProbe, and merged builders"},
     {"growth", run_growth_suite, "FilterBuilder, ScalableFilter and check-and-add"},
     {"threads", run_threads_suite, "Two writers, and two readers"},

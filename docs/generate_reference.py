@@ -18,12 +18,12 @@ from clang.cindex import AccessSpecifier, Cursor, CursorKind, Diagnostic, Index,
 DOCS_DIRECTORY = Path(__file__).resolve().parent
 INCLUDE_DIRECTORY = DOCS_DIRECTORY.parent / "include"
 CPP_HEADERS = """filter.hpp options.hpp key.hpp column.hpp bytes.hpp builder.hpp
-    runtime_filter.hpp runtime_filter_probe.hpp scalable.hpp
+    runtime_filter.hpp runtime_filter_probe.hpp scalable.hpp prepared_key.hpp
     counting.hpp multi_filter.hpp filter_index.hpp parquet_type.hpp parquet_column.hpp parquet.hpp
     classic.hpp stored_info.hpp error.hpp target.hpp""".split()
 C_HEADERS = """bloomline.h c/status.h c/options.h c/filter.h c/column.h c/keys.h c/storage.h
     c/builder.h c/runtime_filter.h c/multi_filter.h c/filter_index.h
-    c/parquet.h""".split()
+    c/prepared_key.h c/parquet.h""".split()
 # An umbrella header, and the declarations that Arrow's specification documents.
 UNLISTED_HEADERS = ["bloomline.hpp", "arrow_abi.h"]
 
@@ -59,7 +59,9 @@ def get_signature(cursor: Cursor) -> str:
     """Returns a declaration's source text, without its body, attributes or base classes."""
     source = Path(cursor.location.file.name).read_bytes()
     text = source[cursor.extent.start.offset : cursor.extent.end.offset].decode()
-    text = re.sub(r"//.*|\[\[nodiscard\]\]|BLOOMLINE_(\w*API|LIFETIME_BOUND)\b", "", text)
+    text = re.sub(
+        r"//.*|\[\[nodiscard\]\]|BLOOMLINE_(\w*API|LIFETIME_BOUND|HOST_INLINE)\b", "", text
+    )
     text = re.sub(r"\b(friend|inline) ", "", text)
     if cursor.kind in (*RECORD_KINDS, CursorKind.ENUM_DECL):
         text = re.split(r"\s: private|\{", text)[0]

@@ -20,6 +20,7 @@ add_library(
   filter/estimates.cpp
   filter/merge.cpp
   filter/storage.cpp
+  format/compact.cpp
   format/envelope.cpp
   format/header.cpp
   format/sinks.cpp

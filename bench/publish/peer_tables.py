@@ -152,23 +152,34 @@ def make_call_size_table(results: Results) -> str:
 
 
 def make_filter_list_table(results: Results) -> str:
-    prefixes = ["One key, 5 filters of 2000 ", "One key, 32 filters of 500000 "]
-    prefixes += ["One key, 10000 filters of 8192 ", "4 keys", "64 keys"]
+    comparisons = results.find_comparisons("One string")
+    comparisons += map(results.get_comparison, ("32 strings", "One key, 10000 filters of 8192 "))
+    comparisons.append(results.get_comparison("64 keys"))
+    headings = {
+        "Boost, loop": "Boost's loop",
+        "loop of check": "Loop of `check`",
+        "PreparedKey": "`PreparedKey`",
+        "check_compact": "`check_compact`",
+        "check_compact, not aligned": "The same, not aligned",
+        "check_filters": "`check_filters` or `check_filters_batch`",
+        "FilterIndex": "`FilterIndex`",
+    }
     rows = []
-    for comparison in map(results.get_comparison, prefixes):
+    for comparison in comparisons:
         times = {
             name.removesuffix("_batch"): format_number(row["time"]["check"])
             for name, row in comparison.rows.items()
         }
-        names = ("Boost, loop", "loop of check", "check_filters", "FilterIndex")
-        rows.append([comparison.data["title"], *(times.get(name, "") for name in names)])
-    headings = ["Work", "Boost's loop", "Loop of `check`"]
-    headings += ["`check_filters` or `check_filters_batch`", "`FilterIndex`"]
-    caption = "Time in ns for each pair of a key and a filter. Every filter is sized for 1% FPR."
+        rows.append([comparison.data["title"], *(times.get(name, "") for name in headings)])
+    caption = (
+        "Time in ns for each pair of a key and a filter, at about 1% FPR. The strings have "
+        "24 bytes, and their rows are built with `-march=native`."
+    )
+    table = format_table(caption, ["Work", *headings.values()], rows)
     builds = results.find_comparisons("Building a FilterIndex")
     build_ratios = [1 / c.get_speedup("from_filters", "time") for c in builds]
     return (
-        f"{format_table(caption, headings, rows)}\n\nBuilding an index of 10,000 filters takes "
+        f"{table}\n\nBuilding an index of 10,000 filters takes "
         f"{format_range(build_ratios)} the time of a `memcpy` of its size."
     )
 

@@ -59,6 +59,15 @@ inline constexpr const char* kBoostLoop = "Boost, loop";
 void add_boost_filter_list_rows(std::vector<Row>& rows, std::size_t filter_bytes,
                                 const FilterListWorkload& workload);
 
+// Point lookups of string keys, with Boost's loop as the baseline.
+
+// Checks each key against all the filters, which are at most 64.
+Comparison compare_gets(std::size_t filter_count, std::size_t keys_per_filter);
+
+// Checks 32 keys at a time, each against one filter of every level.
+inline constexpr std::size_t kFilesPerLevel = 4;
+Comparison compare_multi_gets(std::size_t filter_count, std::size_t keys_per_filter);
+
 // Arrow Acero. It takes the keys as finished hashes, and its size is a power of two.
 
 inline constexpr const char* kAcero = "Arrow Acero, given hashes";

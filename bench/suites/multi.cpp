@@ -84,47 +84,6 @@ Comparison compare_index_build(std::size_t filter_count, std::size_t keys_per_fi
           "ns per KiB"};
 }
 
-// One long key against filters that are not in the cache.
-Comparison compare_url_reads() {
-  constexpr std::size_t kFilterCount = 24;
-  const auto filters = std::make_shared<std::vector<Filter>>();
-  for (std::size_t i = 0; i < kFilterCount; ++i) {
-    filters->emplace_back(Filter::with_bytes((8 + i) * kMiB)).clear();  // Makes the pages resident.
-  }
-  const auto urls = generate_keys<TextKey>(0, 64 * kKiB);
-  // A real read branches on its results before the next key. Making the next index depend on the
-  // hit count models that.
-  const auto make_row = [&](const char* name, auto count_matches) {
-    const auto call = [=] {
-      std::size_t dependency = 0;
-      for (std::size_t i = 0; i < urls->keys.size(); ++i) {
-        dependency = count_matches(urls->keys[i - dependency]) / (kFilterCount + 1);
-      }
-      benchmark::DoNotOptimize(dependency);
-    };
-    return Row{name, {{"check", urls->keys.size() * kFilterCount, call}}};
-  };
-  const auto check_each = [=](const auto& key) {
-    return static_cast<std::size_t>(
-        std::ranges::count_if(*filters, [&](const Filter& filter) { return filter.check(key); }));
-  };
-  const auto prefetch_and_check = [=](TextKey url) {
-    const std::uint64_t hash = bloomline::hash(url);
-    for (const Filter& filter : *filters) filter.prefetch(hash);
-    return check_each(hash);
-  };
-  const auto check_together = [=](TextKey url) {
-    std::array<std::uint8_t, kFilterCount / 8> bitmap;
-    return bloomline::check_filters(*filters, url, bitmap);
-  };
-  return {"hash each time",
-          {make_row("hash each time", check_each),
-           make_row("hash once", [=](TextKey url) { return check_each(bloomline::hash(url)); }),
-           make_row("hash once and prefetch", prefetch_and_check),
-           make_row("check_filters", check_together)},
-          "ns per filter"};
-}
-
 }  // namespace
 
 void run_multi_suite(Session& session, WordLists /*word_lists*/) {
@@ -134,22 +93,21 @@ void run_multi_suite(Session& session, WordLists /*word_lists*/) {
                     filter_count * Filter::shape_for_fpr(keys_per_filter, kListFpr).size_bytes,
                     [&] { return build(filter_count, keys_per_filter); });
   };
-  for (const auto& [filter_count, keys_per_filter] : {std::pair(5UZ, 2000UZ),
-                                                      {5, 500'000},
-                                                      {32, 2000},
-                                                      {32, 500'000},
-                                                      {10'000, 256},
-                                                      {10'000, 8192}}) {
-    compare_list("One key", filter_count, keys_per_filter, std::bind_back(compare_filter_list, 1));
+  for (const auto& [filter_count, keys_per_filter] :
+       {std::pair(5UZ, 3200UZ), {30, 3200}, {5, 16'000'000}, {30, 2'000'000}}) {
+    compare_list("One string", filter_count, keys_per_filter, compare_gets);
   }
-  for (const std::size_t batch_size : {4UZ, 16UZ, 64UZ}) {
+  compare_list("32 strings in 7 levels", 7 * kFilesPerLevel, 4'000'000, compare_multi_gets);
+  for (const std::size_t keys_per_filter : {256UZ, 8192UZ}) {
+    compare_list("One key", 10'000, keys_per_filter, std::bind_back(compare_filter_list, 1));
+  }
+  for (const std::size_t batch_size : {4UZ, 64UZ}) {
     compare_list(std::format("{} keys", batch_size), 50, 2'000'000,
                  std::bind_back(compare_filter_list, batch_size));
   }
   for (const std::size_t keys_per_filter : {256UZ, 8192UZ}) {
     compare_list("Building a FilterIndex", 10'000, keys_per_filter, compare_index_build);
   }
-  session.compare("One URL against 24 filters", 468 * kMiB, compare_url_reads);
 }
 
 }  // namespace bench

@@ -1,5 +1,6 @@
 // Fills a database for each filter policy, reopens it, and looks up present and absent keys. Then
-// it damages a stored filter, and checks that no key is lost.
+// it damages a stored filter, and checks that no key is lost, and reads a database of release
+// 0.2.0.
 #include <leveldb/db.h>
 #include <unistd.h>
 
@@ -198,6 +199,50 @@ void check_damaged_filter(const fs::path& directory) {
   require_true(verified_count == kKeyCount, "a damaged filter hides stored keys");
 }
 
+// Stores what the policy of release 0.2.0 wrote for the first 20 rows of make_random_key.
+class RecordedPolicy final : public leveldb::FilterPolicy {
+ public:
+  static constexpr std::size_t kKeyCount = 20;
+
+  [[nodiscard]] const char* Name() const override { return "bloomline.Filter"; }
+
+  void CreateFilter(const leveldb::Slice* /*keys*/, int /*count*/,
+                    std::string* out) const override {
+    out->append(kFilter, sizeof kFilter - 1);
+  }
+
+  [[nodiscard]] bool KeyMayMatch(const leveldb::Slice& /*key*/,
+                                 const leveldb::Slice& /*filter*/) const override {
+    return true;
+  }
+
+ private:
+  static constexpr char kFilter[] =
+      "\x92\x0b\x18\x5d\x1c\x75\x2e\x24\x67\x63\x22\xbd\x55\xca\xc7\x12\x25\x20\x27\x35\x93\xa3"
+      "\x1d\xed\xb9\x03\x46\x4d\x42\x9d\x32\x40\xe6\x14\x51\xfc\x33\x42\xed\x8a\xc7\x0f\xe0\xd5"
+      "\x53\xc7\xe9\x12\x6c\x23\x98\xee\x26\xbd\x31\x19\x2c\x0a\xd1\x3f\xfc\x86\xa0\x36\x14";
+};
+
+void check_earlier_database(const fs::path& directory) {
+  constexpr std::size_t kKeyCount = RecordedPolicy::kKeyCount;
+  const RecordedPolicy recorded_policy;
+  leveldb::Options options;
+  options.filter_policy = &recorded_policy;
+  write_rows(*open_database(options, directory), make_random_key, kKeyCount);
+
+  const InstrumentedPolicy policy(new BloomlinePolicy(10));
+  options.filter_policy = &policy;
+  const auto database = open_database(options, directory);
+  require_true(count_readable_rows(*database, make_random_key, kKeyCount) == kKeyCount,
+               "a row of the database of release 0.2.0 is missing");
+  std::vector<std::string> absent_keys(kKeyCount);
+  for (std::size_t row = 0; row < kKeyCount; ++row) absent_keys[row] = make_random_key(2 * row + 1);
+  time_absent_lookups(*database, absent_keys);
+  require_true(policy.hit_count == kKeyCount && policy.miss_count > 0,
+               "the database of release 0.2.0 does not use its filter");
+  std::println("A database of release 0.2.0 has all its keys, and its filter avoids reads.");
+}
+
 }  // namespace
 
 int main() try {
@@ -208,6 +253,7 @@ int main() try {
   compare_policies(directory / "larger-blocks", make_random_key, 16384, 11);
   compare_policies(directory / "sequential", make_sequential_key, 4096, 14);
   check_damaged_filter(directory / "damaged");
+  check_earlier_database(directory / "earlier");
   fs::remove_all(directory);
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';

@@ -1,5 +1,5 @@
 // A leveldb::FilterPolicy. LevelDB makes one filter for each data block, and stores a checksum of
-// its own. So a filter is stored as its blocks and one byte: the format version, and k / 4.
+// its own. So a filter is stored in the compact form.
 #pragma once
 
 #include <leveldb/filter_policy.h>
@@ -36,22 +36,26 @@ class BloomlinePolicy final : public leveldb::FilterPolicy {
     });
     auto filter = Filter::with_bytes(size_bytes, {.k = k});
     filter.add_batch(key_views);
-    out->append(reinterpret_cast<const char*>(filter.blocks().data()), filter.size_bytes());
-    out->push_back(static_cast<char>(kFormatVersion << 4 | k / 4));
+    const std::vector<std::byte> compact = filter.serialize_compact();
+    out->append(reinterpret_cast<const char*>(compact.data()), compact.size());
   }
 
   [[nodiscard]] bool KeyMayMatch(const leveldb::Slice& key,
                                  const leveldb::Slice& filter) const override {
+    if (filter.size() % bloomline::kBlockBytes == 1) return check_short_trailer(key, filter);
     // A filter in an unknown format matches every key, which costs a read and loses no key.
-    if (filter.size() % bloomline::kBlockBytes != 1 || filter.size() == 1) return true;
-    const bloomline::Bytes blocks(filter.data(), filter.size() - 1);
-    const int k = 4 * (static_cast<unsigned char>(filter[blocks.size()]) - (kFormatVersion << 4));
-    if (k < 4 || k > 16) return true;
-    return bloomline::FilterView::over_blocks(blocks, {.k = k}).check(to_string_view(key));
+    return bloomline::check_compact(to_string_view(filter),
+                                    bloomline::PreparedKey(to_string_view(key)));
   }
 
  private:
-  static constexpr int kFormatVersion = 1;
+  // Reads what this policy wrote in release 0.2.0: the blocks, and one byte of 16 + k / 4.
+  static bool check_short_trailer(const leveldb::Slice& key, const leveldb::Slice& filter) {
+    const bloomline::Bytes blocks(filter.data(), filter.size() - 1);
+    const int k = 4 * (static_cast<unsigned char>(filter[blocks.size()]) - 16);
+    if (blocks.empty() || k < 4 || k > 16) return true;
+    return bloomline::FilterView::over_blocks(blocks, {.k = k}).check(to_string_view(key));
+  }
 
   static std::string_view to_string_view(const leveldb::Slice& key) {
     return {key.data(), key.size()};

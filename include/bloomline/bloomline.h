@@ -22,6 +22,7 @@
 #include "bloomline/c/multi_filter.h"    // IWYU pragma: export
 #include "bloomline/c/options.h"         // IWYU pragma: export
 #include "bloomline/c/parquet.h"         // IWYU pragma: export
+#include "bloomline/c/prepared_key.h"    // IWYU pragma: export
 #include "bloomline/c/runtime_filter.h"  // IWYU pragma: export
 #include "bloomline/c/status.h"          // IWYU pragma: export
 #include "bloomline/c/storage.h"         // IWYU pragma: export

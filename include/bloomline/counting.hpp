@@ -46,10 +46,10 @@ class CountingFilterView : private detail::FilterReaderBase<detail::FilterData> 
   }
   static CountingFilterView over_blocks(detail::OwningTemporary auto&&, const Options&) = delete;
 
-  /// Returns false only if `key` was never added.
+  /// Returns false only if `key`, which may be a `PreparedKey`, was never added.
   using Base::check;
 
-  /// Starts to load the block of `key` into the cache.
+  /// Starts to load the block of `key`, which may be a `PreparedKey`, into the cache.
   using Base::prefetch;
 
   /// Sets bit i of `bitmap` if key i of `keys` may be present, and returns the number of hits.
@@ -232,7 +232,7 @@ class CountingFilter : private detail::FilterWriterBase<detail::FilterStorage> {
   /// Returns false only if `key` was never added.
   using Base::check;
 
-  /// Starts to load the block of `key` into the cache.
+  /// Starts to load the block of `key`, which may be a `PreparedKey`, into the cache.
   using Base::prefetch;
 
   /// Sets bit i of `bitmap` if key i of `keys` may be present, and returns the number of hits.

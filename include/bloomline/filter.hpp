@@ -43,10 +43,10 @@ class FilterView : private detail::FilterReaderBase<detail::FilterData> {
   }
   static FilterView over_blocks(detail::OwningTemporary auto&&, const Options&) = delete;
 
-  /// Returns false only if `key` was never added.
+  /// Returns false only if `key`, which may be a `PreparedKey`, was never added.
   using Base::check;
 
-  /// Starts to load the block of `key` into the cache.
+  /// Starts to load the block of `key`, which may be a `PreparedKey`, into the cache.
   using Base::prefetch;
 
   /// Sets bit i of `bitmap` if key i of `keys` may be present, and returns the number of hits.
@@ -87,6 +87,9 @@ class FilterView : private detail::FilterReaderBase<detail::FilterData> {
 
   /// Passes the stored form to `write` in pieces, without a copy.
   using Base::serialize_to;
+
+  /// Writes the compact form to a new vector or a buffer.
+  using Base::serialize_compact;
 
   /// Returns whether this is one full block, which passes every key.
   using Base::passes_all;
@@ -178,6 +181,15 @@ class Filter : private detail::FilterWriterBase<detail::FilterStorage> {
     return Filter(View::open(bytes, applied), memory);
   }
 
+  /// Copies the filter that `serialize_compact` wrote, as `deserialize` does. It has no sizing
+  /// target. Truncated bytes throw `corrupt`, but corrupt blocks are not detected.
+  [[nodiscard]] static Filter deserialize_compact(Bytes bytes,
+                                                  std::pmr::memory_resource* memory = nullptr,
+                                                  KeyNormalization applied = {}) {
+    return Filter(detail::FilterStorage(
+        detail::open_compact(detail::get_family<Kind::blocked>(), bytes, applied), memory));
+  }
+
   /// Copies the filter that `view` shows into `memory` (see `Options::memory`).
   explicit Filter(const View& view, std::pmr::memory_resource* memory = nullptr)
       : Base(detail::FilterStorage(detail::Access::get_data(view), memory)) {}
@@ -195,7 +207,7 @@ class Filter : private detail::FilterWriterBase<detail::FilterStorage> {
 
   /// Adds `key`.
   template <Key K>
-  void add(const K& key) noexcept {
+  BLOOMLINE_HOST_INLINE void add(const K& key) noexcept {
     Base::add(key);
   }
 
@@ -226,7 +238,12 @@ class Filter : private detail::FilterWriterBase<detail::FilterStorage> {
 
   /// Returns false only if `key` was never added.
   template <Key K>
-  [[nodiscard]] bool check(const K& key) const noexcept {
+  [[nodiscard]] BLOOMLINE_HOST_INLINE bool check(const K& key) const noexcept {
+    return Base::check(key);
+  }
+
+  /// Returns what `check` does for the key that was prepared.
+  [[nodiscard]] BLOOMLINE_HOST_INLINE bool check(const PreparedKey& key) const noexcept {
     return Base::check(key);
   }
 
@@ -263,7 +280,12 @@ class Filter : private detail::FilterWriterBase<detail::FilterStorage> {
 
   /// Starts to load the block of `key` into the cache, for a later call with that key.
   template <Key K>
-  void prefetch(const K& key) const noexcept {
+  BLOOMLINE_HOST_INLINE void prefetch(const K& key) const noexcept {
+    Base::prefetch(key);
+  }
+
+  /// Does the same for a prepared key.
+  BLOOMLINE_HOST_INLINE void prefetch(const PreparedKey& key) const noexcept {
     Base::prefetch(key);
   }
 
@@ -404,6 +426,18 @@ class Filter : private detail::FilterWriterBase<detail::FilterStorage> {
 
   /// Passes the stored form to `write(Bytes)` in pieces, without a copy. Its exceptions propagate.
   void serialize_to(detail::FunctionRef<void(Bytes)> write) const { Base::serialize_to(write); }
+
+  /// Returns the compact form, for `check_compact` in a store that has its own checksums. It is the
+  /// blocks and a trailer of 8 bytes, or of 16 if the seed is not 0.
+  [[nodiscard]] std::vector<std::byte> serialize_compact() const {
+    return Base::serialize_compact();
+  }
+
+  /// Writes the compact form to `buffer`, and returns its length. Throws if `buffer` is shorter.
+  // NOLINTNEXTLINE(modernize-use-nodiscard)
+  std::size_t serialize_compact(std::span<std::byte> buffer) const {
+    return Base::serialize_compact(buffer);
+  }
 
   // A writable char array is not a key: see TextKey.
   void add(detail::MutableCharArray auto&&) = delete;

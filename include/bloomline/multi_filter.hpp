@@ -11,11 +11,12 @@ template <class R>
 concept FilterRange = detail::RangeOf<R, FilterView, Filter, CountingFilterView, CountingFilter>;
 
 /// Sets bit i of `bitmap`, low bit first, if `key` may be in `filters[i]`, and returns the number
-/// of hits. The cache misses of the filters overlap, and adjacent filters with one seed, layout and
-/// `k` share the mixing of the key. For n filters it writes exactly (n + 7) / 8 bytes, and throws
+/// of hits. It is an inline loop with a `PreparedKey` for the settings of the middle filter, in
+/// which the cache misses overlap. For n filters it writes exactly (n + 7) / 8 bytes, and throws
 /// if `bitmap` is shorter. It allocates nothing, and counts as a const call on each filter.
 template <FilterRange R, Key K>
-std::size_t check_filters(const R& filters, const K& key, std::span<std::uint8_t> bitmap) {
+BLOOMLINE_HOST_INLINE std::size_t check_filters(const R& filters, const K& key,
+                                                std::span<std::uint8_t> bitmap) {
   return detail::check_hash_in_filters(detail::make_filter_list(filters), hash(key), bitmap);
 }
 std::size_t check_filters(const auto&, detail::MutableCharArray auto&&,

@@ -1,4 +1,4 @@
-// Checks keys in many filters. Each run of filters with one table of kernels takes one call.
+// Checks a batch of keys in many filters. The check of one key is inline, in detail/key_calls.hpp.
 #include <algorithm>
 
 #include "base/bits.hpp"
@@ -9,52 +9,85 @@
 namespace bloomline::detail {
 namespace {
 
-// The batch kernel of one filter is faster per key, but starts its prefetches anew for each filter.
-bool should_overlap_filters(const FilterList& filters, std::size_t key_count) {
-  if (key_count > kMaxMultiFilterKeys) return false;
-  return key_count < kMinSingleFilterBatchSize ||
-         filters[filters.count / 2].get_size_bytes() * filters.count > kMinPrefetchBytes;
-}
+// A kernel starts its prefetches anew for each filter, so a few keys never fill its pipeline. This
+// prefetches their blocks in the filters that follow.
+class FilterPrefetcher {
+ public:
+  // NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): the array is written before use.
+  FilterPrefetcher(const FilterList& filters, const HashSpan& hashes)
+      : filters_(filters), hashes_(hashes) {
+    if (hashes.count <= kMultiFilterPrefetchKeys &&
+        filters.get_middle().get_size_bytes() * filters.count > kMinPrefetchBytes) {
+      next_index_ = 0;
+      distance_ = kMultiFilterPrefetchKeys / hashes.count;
+    }
+  }
 
-// Baseline x86-64 has an instruction for neither of these.
-struct ResultByte {
-  std::uint8_t reversed_bits;
-  std::uint8_t bit_count;
+  // Prefetches the filters up to the prefetch distance after `index`.
+  void advance_to(std::size_t index) {
+    for (; next_index_ < std::min(index + distance_ + 1, filters_.count); ++next_index_) {
+      const FilterData& filter = filters_[next_index_];
+      if (mixed_seed_ != filter.mixed_seed) mix_keys(filter.mixed_seed);
+      const std::span block_hashes(block_hashes_.data(), hashes_.count);
+      for (const std::uint32_t block_hash : block_hashes) {
+        prefetch_block(filter.blocks, filter.block_count, block_hash);
+      }
+    }
+  }
+
+ private:
+  void mix_keys(std::uint64_t mixed_seed) {
+    mixed_seed_ = mixed_seed;
+    for (std::size_t i = 0; i < hashes_.count; ++i) {
+      block_hashes_[i] = get_block_hash(mix_hash(hashes_[i], mixed_seed));
+    }
+  }
+
+  FilterList filters_;
+  HashSpan hashes_;
+  std::size_t next_index_ = SIZE_MAX;  // It stays so if prefetching would not help.
+  std::size_t distance_ = 0;           // In filters.
+  std::optional<std::uint64_t> mixed_seed_;
+  std::array<std::uint32_t, kMultiFilterPrefetchKeys> block_hashes_;
 };
 
-constexpr auto kResultBytes = [] {
-  std::array<ResultByte, 256> table{};
-  for (unsigned i = 1; i < table.size(); ++i) {
-    table[i] = {static_cast<std::uint8_t>(table[i / 2].reversed_bits >> 1 | i % 2 << 7),
-                static_cast<std::uint8_t>(std::popcount(i))};
+// Writes the bitmap of filter i at output + i * stride, and returns the number of hits.
+std::size_t check_hashes_in_filters(const FilterList& filters, const HashSpan& hashes,
+                                    std::uint8_t* output, std::size_t stride) {
+  FilterPrefetcher prefetcher(filters, hashes);
+  std::size_t hit_count = 0;
+  if (hashes.count > 8) {
+    for (std::size_t i = 0; i < filters.count; ++i) {
+      prefetcher.advance_to(i);
+      hit_count += get_kernels(filters[i]).check(filters[i], hashes, output + i * stride);
+    }
+    return hit_count;
   }
-  return table;
-}();
+  // A kernel mixes the keys again for each filter, which is slow for so few. Their results fit one
+  // byte.
+  std::array<KeyMask, 8> keys;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  for (std::size_t j = 0; j < hashes.count; ++j) {
+    keys[j] = make_filter_mask(hashes[j], filters.get_middle());
+  }
+  for (std::size_t i = 0; i < filters.count; ++i) {
+    prefetcher.advance_to(i);
+    unsigned bits = 0;
+    for (std::size_t j = hashes.count; j > 0; --j) {
+      const unsigned is_hit = check_prepared(filters[i], keys[j - 1]) ? 1 : 0;
+      bits = 2 * bits + is_hit;
+      hit_count += is_hit;
+    }
+    output[i * stride] = static_cast<std::uint8_t>(bits);
+  }
+  return hit_count;
+}
 
 }  // namespace
 
-std::size_t check_hash_in_filters(const FilterList& filters, std::uint64_t hash,
-                                  std::span<std::uint8_t> bitmap) {
-  if (bitmap.size() < ceil_div(filters.count, 8)) {
-    throw_error(Code::invalid_argument,
-                "check_filters: bitmap.size() is {}, but {} filters require {} bytes",
-                bitmap.size(), filters.count, ceil_div(filters.count, 8));
-  }
-  std::size_t hit_count = 0;
-  for (std::size_t first = 0; first < filters.count; first += 64) {
-    const std::size_t count = std::min<std::size_t>(64, filters.count - first);
-    std::uint64_t hits = 0;
-    for (std::size_t i = first; i < first + count;) {
-      i = get_kernels(filters[i]).check_one_in_filters(filters, i, first + count, hash, hits);
-    }
-    hits <<= 64 - count;
-    for (std::size_t i = 0; i < count; i += 8, hits <<= 8) {
-      const ResultByte result = kResultBytes[hits >> 56];
-      bitmap[(first + i) / 8] = result.reversed_bits;
-      hit_count += result.bit_count;
-    }
-  }
-  return hit_count;
+void throw_short_filter_bitmap(std::size_t bitmap_size, std::size_t filter_count) {
+  throw_error(Code::invalid_argument,
+              "check_filters: bitmap.size() is {}, but {} filters require {} bytes", bitmap_size,
+              filter_count, ceil_div(filter_count, 8));
 }
 
 std::size_t check_column_in_filters(const FilterList& filters, const ColumnData& column,
@@ -76,17 +109,7 @@ std::size_t check_column_in_filters(const FilterList& filters, const ColumnData&
     HashBuffer buffer;
     const HashSpan hashes = chunk.hash_keys(buffer);
     std::uint8_t* const output = bitmaps.data() + chunk.get_first() / 8;
-    std::size_t hit_count = 0;
-    if (should_overlap_filters(filters, hashes.count)) {
-      for (std::size_t i = 0; i < filters.count;) {
-        i = get_kernels(filters[i])
-                .check_in_filters(filters, i, hashes, output, bitmap_bytes, hit_count);
-      }
-    } else {
-      for (std::size_t i = 0; i < filters.count; ++i) {
-        hit_count += get_kernels(filters[i]).check(filters[i], hashes, output + i * bitmap_bytes);
-      }
-    }
+    std::size_t hit_count = check_hashes_in_filters(filters, hashes, output, bitmap_bytes);
     // Without nulls, the kernels have written the final results.
     if (chunk.get_validity() != nullptr) {
       hit_count = 0;

@@ -8,6 +8,7 @@ target_sources(
           multi_filter.cpp
           options.cpp
           parquet.cpp
+          prepared_key.cpp
           runtime_filter.cpp
           status.cpp
           storage.cpp)

@@ -42,13 +42,6 @@ FilterData view_blocks(FilterFamily family, Bytes blocks, const Options& options
 
 Layout get_layout(const FilterData& filter) noexcept { return get_traits(filter.format).layout; }
 
-void prefetch_block(const FilterData& filter, std::uint64_t hash) noexcept {
-  const std::byte* const address = get_kernels(filter).find_address(filter, hash);
-  __builtin_prefetch(address);
-  // A view that is not aligned has each block on two cache lines.
-  __builtin_prefetch(address + filter.block_bytes / get_traits(filter.format).parts_per_block - 1);
-}
-
 bool is_equal(const FilterData& left, const FilterData& right) noexcept {
   if (left.format != right.format || left.block_count != right.block_count || left.k != right.k ||
       left.seed != right.seed || left.key_kind != right.key_kind ||

@@ -1,19 +1,12 @@
-// The 64-bit mixing functions. docs/format.md specifies all but mix_fibonacci.
+// The 64-bit mixing functions beside mix64. docs/format.md specifies all but mix_fibonacci.
 #pragma once
 
 #include <cstdint>
 
 #include "bloomline/detail/concepts.hpp"
+#include "bloomline/detail/mixer.hpp"
 
 namespace bloomline::detail {
-
-// SplitMix64's step, a bijection.
-constexpr std::uint64_t mix64(std::uint64_t x) {
-  x += 0x9e3779b97f4a7c15;
-  x = (x ^ (x >> 30)) * 0xbf58476d1ce4e5b9;
-  x = (x ^ (x >> 27)) * 0x94d049bb133111eb;
-  return x ^ (x >> 31);
-}
 
 constexpr std::uint64_t combine_hashes(std::uint64_t accumulated_hash, std::uint64_t column_hash) {
   return mix64(accumulated_hash) + column_hash;

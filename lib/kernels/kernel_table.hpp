@@ -87,9 +87,6 @@ struct LocatedKeys {
   alignas(64) std::array<std::uint8_t, kChunkSize * kMaxProbeBytes> probes;
 };
 
-// check_in_filters takes at most this many hashes.
-inline constexpr std::size_t kMaxMultiFilterKeys = 64;
-
 // One block format and k, on one target. An operation that the format lacks is null. The sources
 // in blocked/ and split_block/ fill these tables, starting from make_probe_kernels.
 struct Kernels : KeyKernels {
@@ -110,15 +107,6 @@ struct Kernels : KeyKernels {
   // Fills the arrays of a LocatedKeys, for at most kChunkSize hashes. `probes` may be null.
   void (*locate)(const FilterData&, const HashSpan& hashes, std::uint32_t* block_indices,
                  std::uint8_t* probes) = nullptr;
-  // Checks the filters from `first` up to `end` while they have one seed and this table of kernels,
-  // and returns the index after the last. It shifts each result into the low bit of `hits`.
-  std::size_t (*check_one_in_filters)(const FilterList& filters, std::size_t first, std::size_t end,
-                                      std::uint64_t hash, std::uint64_t& hits) = nullptr;
-  // Checks the filters from `first` on while they have this table of kernels, and returns the index
-  // after the last. It adds to `hit_count`, and writes filter i at bitmaps + i * bitmap_bytes.
-  std::size_t (*check_in_filters)(const FilterList& filters, std::size_t first,
-                                  const HashSpan& hashes, std::uint8_t* bitmaps,
-                                  std::size_t bitmap_bytes, std::size_t& hit_count) = nullptr;
 
   // These may run concurrently. A format has either the three lock-free writers, or the
   // last two, whose caller excludes other writers from those blocks.

@@ -174,13 +174,12 @@ KeyColumns make_key_columns(const ScalableData& data, const ColumnData& column) 
 }  // namespace
 
 bool check_hash(const ScalableData& data, std::uint64_t hash) noexcept {
-  const FilterList stages{data.later_stages.data(), sizeof(FilterStorage),
-                          data.later_stages.size()};
-  std::uint64_t hits = 0;
-  for (std::size_t i = 0; i < stages.count;) {
-    i = get_kernels(stages[i]).check_one_in_filters(stages, i, stages.count, hash, hits);
-  }
-  return hits != 0 || check_hash(data.first_stage, hash);
+  if (data.later_stages.empty()) return check_hash(data.first_stage, hash);
+  // k rises with the stages, so the middle one has the most common settings.
+  const KeyMask key = make_filter_mask(hash, data.later_stages[data.later_stages.size() / 2]);
+  bool is_hit = check_prepared(data.first_stage, key);
+  for (const FilterData& stage : data.later_stages) is_hit |= check_prepared(stage, key);
+  return is_hit;
 }
 
 bool check_and_add_hash(ScalableData& data, std::uint64_t hash) {

@@ -10,6 +10,7 @@ add_executable(
   main.c
   multi_filter.c
   parquet.c
+  prepared_key.c
   runtime_filter.c
   storage.c
   threads.c)

@@ -80,6 +80,7 @@ int main(void) {
   run_filter_tests();
   run_multi_filter_tests();
   run_parquet_tests();
+  run_prepared_key_tests();
   run_runtime_filter_tests();
   run_storage_tests();
   run_thread_tests();

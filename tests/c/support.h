@@ -52,6 +52,7 @@ void run_column_tests(void);
 void run_filter_tests(void);
 void run_multi_filter_tests(void);
 void run_parquet_tests(void);
+void run_prepared_key_tests(void);
 void run_runtime_filter_tests(void);
 void run_storage_tests(void);
 void run_thread_tests(void);

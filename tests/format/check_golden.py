@@ -64,6 +64,22 @@ class GoldenTest(unittest.TestCase):
             fields = header.layout, header.normalization, header.target_key_count, header.target_fpr
             self.assertEqual(fields, expected, name)
 
+    def test_compact_filters(self) -> None:
+        files = read_golden_files("*.compact")
+        for name, expected in {
+            "v3-default.compact": (8, 0, 0, 0, 0),
+            "v3-seeded.compact": (12, 0, 1, 1, 0xFEDCBA9876543210),
+            "v3-register-blocked.compact": (4, 1, 2, 2, 0),
+        }.items():
+            stored = reader.CompactFilter(files[name])
+            header = stored.header
+            fields = header.k, header.layout, header.key_kind, header.normalization, header.seed
+            self.assertEqual(fields, expected, name)
+            cells = (cell for key in make_golden_keys() for cell in stored.locate_cells(key))
+            self.assert_cells(stored, Counter(cells))
+            for size in range(len(files[name])):
+                self.assertRaises(ValueError, reader.CompactFilter, files[name][:size])
+
     def test_scalable_filters(self) -> None:
         files = read_golden_files("v2-scalable*")
         self.assertEqual(len(files), 2)

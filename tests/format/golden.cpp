@@ -191,6 +191,29 @@ TEST_CASE("version 3 files hold the bytes that this release writes") {
   });
 }
 
+TEST_CASE("compact files hold the bytes that this release writes") {
+  const auto check_compact_file = [](const std::string& name, const Options& options) {
+    const Filter filter = add_golden_keys(Filter::with_bytes(448, options));
+    check_golden_bytes(name, filter.serialize_compact());
+    const std::string stored = read_golden_file(name);
+    CHECK(Filter::deserialize_compact(stored, nullptr, options.key_normalization) == filter);
+    for (const std::string& key : make_golden_strings()) {
+      CHECK(check_compact(stored, PreparedKey(key, options)));
+    }
+    CHECK_FALSE(check_compact(stored, PreparedKey("absent", options)));
+  };
+  for_each_target([&] {
+    check_compact_file("v3-default.compact", {});
+    check_compact_file("v3-seeded.compact", {.seed = 0xfedcba9876543210,
+                                             .k = 12,
+                                             .key_kind = KeyKind::text,
+                                             .key_normalization = {.ignore_case = true}});
+    check_compact_file("v3-register-blocked.compact", {.key_kind = KeyKind::numbers,
+                                                       .key_normalization = {.trim = true},
+                                                       .layout = Layout::register_blocked});
+  });
+}
+
 TEST_CASE("decimals, wide integers and times have their golden hashes") {
   constexpr std::array<std::string_view, 5> kUnitNames = {"days", "seconds", "milliseconds",
                                                           "microseconds", "nanoseconds"};

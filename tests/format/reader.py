@@ -2,7 +2,7 @@
 
 import math
 import struct
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
 
@@ -28,6 +28,7 @@ KIND_FILTER, KIND_COUNTING, KIND_SCALABLE, KIND_EXACT_SET = 1, 2, 4, 5
 KIND_BUILDER, KIND_RUNTIME_FILTER, KIND_INDEX = 6, 7, 8
 FORM_LIST, FORM_BITMAP, FORM_FILTER, FORM_SPARSE_FILTER, FORM_BOUNDS = range(5)
 MAX_COUNT = 2**32 - 1
+HEADER_FORMAT = struct.Struct("<8sH6BQIIQdQQ")
 
 Key = int | float | Decimal | bytes
 
@@ -151,7 +152,7 @@ class Header:
 
 def parse_header(data: bytes) -> Header:
     require(len(data) >= 64, "length")
-    header = Header(*struct.unpack_from("<8sH6BQIIQdQQ", data))
+    header = Header(*HEADER_FORMAT.unpack_from(data))
     require(header.magic == b"\x89BLOOM\r\n", "magic")
     require(header.version in (1, 2, 3), "version")
     require(header.header_checksum == xxhash.xxh3_64_intdigest(data[:56]), "header checksum")
@@ -231,6 +232,35 @@ class BlockedFilter:
 
     def check(self, key: Key) -> bool:
         return all(self.get_cell(index) for index in self.locate_cells(key))
+
+
+class CompactFilter(BlockedFilter):
+    """The compact form of a Filter. Its `header` holds the fields of the trailer."""
+
+    def __init__(self, data: bytes) -> None:
+        block_count, trailer_size = divmod(len(data), 64)
+        require(1 <= block_count <= 520_093_696 and trailer_size in (8, 16), "length")
+        self.blocks, trailer = data[:-trailer_size], data[-trailer_size:]
+        descriptor = int.from_bytes(trailer[:8], "little") ^ 0xB4D26C39A5C3965A
+        stored_count, version, k, flags, key_kind = struct.unpack(
+            "<I4B", struct.pack("<Q", descriptor)
+        )
+        require(stored_count == block_count and bool(flags & 8) == (trailer_size == 16), "length")
+        require(version == 3 and flags <= 15 and key_kind <= 3, "version, flags or key kind")
+        layout = flags >> 2 & 1
+        require(k in ((4,) if layout == 1 else (4, 8, 12, 16)), "k")
+        seed = int.from_bytes(trailer[8:], "little")
+        self.header = replace(
+            Header(*HEADER_FORMAT.unpack(bytes(64))),
+            k=k,
+            key_kind=key_kind % 3,
+            layout=layout,
+            normalization=flags & 3,
+            seed=seed,
+            block_count=block_count,
+        )
+        self.cell_bits = 1
+        self.overflow = {}
 
 
 class ScalableFilter:

@@ -13,4 +13,4 @@ foreach(name deserialize parquet differential)
                                      ${corpus})
 endforeach()
 
-file(COPY ../format/golden/ DESTINATION deserialize-corpus FILES_MATCHING PATTERN *.bloom)
+file(COPY ../format/golden/ DESTINATION deserialize-corpus FILES_MATCHING PATTERN *.bloom PATTERN *.compact)

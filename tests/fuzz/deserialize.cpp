@@ -26,7 +26,28 @@ void check_envelopes(Bytes bytes) {
   if (builder) builder->merge(FilterBuilder::deserialize(builder->serialize()));
 }
 
+// check_compact agrees with the filter that the bytes restore, and is true if they restore none.
+void check_compact_form(Bytes bytes) {
+  for (const bool ignore_case : {false, true}) {
+    Options options{.key_normalization = {.ignore_case = ignore_case}};
+    std::optional<Filter> filter;
+    catch_error(
+        [&] { filter = Filter::deserialize_compact(bytes, nullptr, options.key_normalization); });
+    for (const std::uint64_t key : make_sequence(bytes.size(), 8)) {
+      if (filter && key % 2 == 0) {
+        options.seed = filter->seed();
+        options.k = filter->k();
+        options.layout = filter->get_layout();
+      }
+      const PreparedKey prepared(key, options);
+      prefetch_compact(bytes, prepared);
+      require(check_compact(bytes, prepared) == (!filter || filter->check(key)));
+    }
+  }
+}
+
 void check_every_kind(Bytes bytes) {
+  check_compact_form(bytes);
   check_envelopes(bytes);
   catch_error([&] { require(inspect(bytes).serialized_size >= kHeaderBytes); });
   check_round_trip<Filter>(bytes);

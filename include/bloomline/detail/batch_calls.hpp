@@ -1,8 +1,8 @@
-// Not public: the entry points of lib/batch, and the inline paths for one key and short batches.
+// Not public: the entry points of lib/batch, and the inline path for short batches.
 #pragma once
 
 #include "bloomline/column.hpp"
-#include "bloomline/detail/word_probe.hpp"
+#include "bloomline/detail/key_calls.hpp"
 
 namespace bloomline::detail {
 
@@ -36,31 +36,9 @@ BLOOMLINE_API bool check_hash_concurrent(const FilterData& filter, std::uint64_t
 BLOOMLINE_API bool check_and_add_hash_concurrent(const FilterStorage& filter,
                                                  std::uint64_t hash) noexcept;
 
-template <class R>
-FilterList make_filter_list(const R& filters) noexcept {
-  const std::size_t count = std::ranges::size(filters);
-  return {count == 0 ? nullptr : &Access::get_data(*std::ranges::data(filters)),
-          sizeof(std::ranges::range_value_t<R>), count};
-}
-
-BLOOMLINE_API std::size_t check_hash_in_filters(const FilterList& filters, std::uint64_t hash,
-                                                std::span<std::uint8_t> bitmap);
 BLOOMLINE_API std::size_t check_column_in_filters(const FilterList& filters,
                                                   const ColumnData& column,
                                                   std::span<std::uint8_t> bitmaps);
-
-inline bool check_hash(const FilterData& filter, std::uint64_t hash) noexcept {
-  return filter.format == BlockFormat::register_blocked ? check_word(filter, hash)
-                                                        : filter.kernels->check_one(filter, hash);
-}
-
-inline void add_hash(const FilterData& filter, std::uint64_t hash) noexcept {
-  if (filter.format == BlockFormat::register_blocked) {
-    add_word(filter, hash);
-  } else {
-    filter.kernels->add_one(filter, hash);
-  }
-}
 
 // Numbers are copied out, because a range may hold them at any alignment.
 template <KeyRange R>

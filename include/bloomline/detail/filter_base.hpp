@@ -12,6 +12,7 @@
 #include "bloomline/detail/filter_calls.hpp"
 #include "bloomline/detail/format_calls.hpp"
 #include "bloomline/error.hpp"
+#include "bloomline/prepared_key.hpp"
 
 namespace bloomline::detail {
 
@@ -22,14 +23,22 @@ template <class Data>
 class FilterReaderBase {
  public:
   template <Key K>
-  [[nodiscard]] bool check(const K& key) const noexcept {
+  [[nodiscard]] BLOOMLINE_HOST_INLINE bool check(const K& key) const noexcept {
     return check_hash(data_, hash(key));
+  }
+  [[nodiscard]] BLOOMLINE_HOST_INLINE bool check(const PreparedKey& key) const noexcept
+    requires std::derived_from<Data, FilterData>
+  {
+    return check_prepared(data_, Access::get_data(key));
   }
   bool check(MutableCharArray auto&&) const = delete;
 
   template <Key K>
-  void prefetch(const K& key) const noexcept {
-    prefetch_block(data_, hash(key));
+  BLOOMLINE_HOST_INLINE void prefetch(const K& key) const noexcept {
+    prefetch_hash(data_, hash(key));
+  }
+  BLOOMLINE_HOST_INLINE void prefetch(const PreparedKey& key) const noexcept {
+    prefetch_prepared(data_, Access::get_data(key));
   }
   void prefetch(MutableCharArray auto&&) const = delete;
 
@@ -131,6 +140,18 @@ class FilterReaderBase {
     copy_to_stream([this](ByteSink sink) { serialize_to(sink); }, serialized_size(), stream);
   }
 
+  [[nodiscard]] std::vector<std::byte> serialize_compact() const {
+    return copy_to_vector([this](ByteSink sink) { write_compact(data_, sink); },
+                          get_compact_size(data_));
+  }
+
+  // NOLINTNEXTLINE(modernize-use-nodiscard)
+  std::size_t serialize_compact(std::span<std::byte> buffer) const {
+    const std::size_t size = get_compact_size(data_);
+    copy_to_buffer([this](ByteSink sink) { write_compact(data_, sink); }, size, buffer);
+    return size;
+  }
+
  protected:
   explicit FilterReaderBase(Data data) noexcept : data_(std::move(data)) {}
 
@@ -145,7 +166,7 @@ template <class Data>
 class FilterWriterBase : public FilterReaderBase<Data> {
  public:
   template <Key K>
-  void add(const K& key) noexcept(noexcept(add_hash(this->data_, 0))) {
+  BLOOMLINE_HOST_INLINE void add(const K& key) noexcept(noexcept(add_hash(this->data_, 0))) {
     add_hash(this->data_, hash(key));
   }
   void add(MutableCharArray auto&&) = delete;

@@ -29,7 +29,6 @@ BLOOMLINE_API FilterData describe_filter(FilterFamily family, Shape shape, const
 BLOOMLINE_API FilterData view_blocks(FilterFamily family, Bytes blocks, const Options& options);
 BLOOMLINE_API Layout get_layout(const FilterData& filter) noexcept;
 
-BLOOMLINE_API void prefetch_block(const FilterData& filter, std::uint64_t hash) noexcept;
 BLOOMLINE_API bool is_equal(const FilterData& left, const FilterData& right) noexcept;
 BLOOMLINE_API bool is_pass_all(const FilterData& filter) noexcept;
 

@@ -92,6 +92,9 @@ struct FilterList {
     return *reinterpret_cast<const FilterData*>(reinterpret_cast<const std::byte*>(first) +
                                                 index * stride);
   }
+
+  // It stands for the list: if most filters are one run with equal settings, it is in that run.
+  [[nodiscard]] const FilterData& get_middle() const noexcept { return (*this)[count / 2]; }
 };
 
 // Concurrent writers lock one of this many ranges of blocks at a time.
@@ -143,6 +146,7 @@ struct Access {
   static const auto& get_data(const Filter& filter) noexcept {
     return filter.data_;
   }
+  static std::uint64_t get_descriptor(const auto& key) noexcept { return key.descriptor_; }
 };
 
 }  // namespace bloomline::detail

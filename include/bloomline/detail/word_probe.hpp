@@ -16,6 +16,12 @@ inline constexpr auto kHalfWordMasks = [] {
   return masks;
 }();
 
+inline std::uint64_t load_word(const std::byte* address) noexcept {
+  std::uint64_t word = 0;
+  std::memcpy(&word, address, sizeof word);
+  return word;
+}
+
 struct WordProbe {
   std::uint64_t block_hash;
   std::uint64_t word_index;  // Within the block.
@@ -27,7 +33,7 @@ inline WordProbe compute_word_probe(std::uint64_t hash, std::uint64_t mixed_seed
   const std::uint64_t product = multiply_low32(mixed, kProbeMultipliers[0]);
   const auto nibbles = static_cast<std::uint32_t>(product) & 0x0f0f0f0f;
   const std::uint32_t pairs = nibbles | nibbles >> 12;
-  return {(mixed ^ product) >> 32, (product >> 32) % 8,
+  return {get_block_hash(mixed), (product >> 32) % 8,
           kHalfWordMasks[pairs & 0xff] | std::uint64_t{kHalfWordMasks[(pairs >> 8) & 0xff]} << 32};
 }
 
@@ -38,17 +44,13 @@ inline std::byte* find_word(const FilterData& filter, const WordProbe& probe) no
 
 inline bool check_word(const FilterData& filter, std::uint64_t hash) noexcept {
   const WordProbe probe = compute_word_probe(hash, filter.mixed_seed);
-  std::uint64_t word = 0;
-  std::memcpy(&word, find_word(filter, probe), sizeof word);
-  return (word & probe.mask) == probe.mask;
+  return (load_word(find_word(filter, probe)) & probe.mask) == probe.mask;
 }
 
 inline void add_word(const FilterData& filter, std::uint64_t hash) noexcept {
   const WordProbe probe = compute_word_probe(hash, filter.mixed_seed);
   std::byte* const address = find_word(filter, probe);
-  std::uint64_t word = 0;
-  std::memcpy(&word, address, sizeof word);
-  word |= probe.mask;
+  const std::uint64_t word = load_word(address) | probe.mask;
   std::memcpy(address, &word, sizeof word);
 }
 

@@ -7,7 +7,7 @@
 
 #include "kernels/blocked/blocked.hpp"
 #include "kernels/blocked/lane_layout-inl.h"
-#include "kernels/pipeline/multi_filter-inl.h"
+#include "kernels/pipeline/batch_kernels-inl.h"
 #include "kernels/scan/statistics-inl.h"
 #include "overflow/overflow_table.hpp"
 

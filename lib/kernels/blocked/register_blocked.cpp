@@ -8,7 +8,7 @@
 #include "bloomline/detail/word_probe.hpp"
 #include "kernels/blocked/blocked.hpp"
 #include "kernels/blocked/mixer-inl.h"
-#include "kernels/pipeline/multi_filter-inl.h"
+#include "kernels/pipeline/batch_kernels-inl.h"
 #include "kernels/scan/statistics-inl.h"
 
 HWY_BEFORE_NAMESPACE();

@@ -166,6 +166,14 @@ constexpr Kernels make_probe_kernels() {
   return kernels;
 }
 
+// Returns make_probe_kernels, and the kernels that only the native formats have.
+template <KeyOperation Check, KeyOperation Add>
+constexpr Kernels make_native_kernels() {
+  Kernels kernels = make_probe_kernels<Check, Add>();
+  kernels.locate = locate_keys<typename Check::Layout>;
+  return kernels;
+}
+
 }  // namespace bloomline::detail::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

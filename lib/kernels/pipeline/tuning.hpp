@@ -30,14 +30,8 @@ inline constexpr std::size_t kInputPrefetchDistance = 16;
 inline constexpr std::size_t kMinLocatedCheckCount = 4;
 inline constexpr std::size_t kMinLocatedUpdateCount = 5;
 
-// The prefetch distance in keys, when a few keys are checked in many filters.
+// The prefetch distance in keys, when at most this many are checked in many filters.
 inline constexpr std::size_t kMultiFilterPrefetchKeys = 64;
-
-// Above this total size, one key's blocks in many filters are prefetched in a pass of their own.
-inline constexpr std::size_t kMinMultiFilterPrefetchBytes = std::size_t{8} << 20;
-
-// From this many keys on, filters in cache are checked one after another by their batch kernels.
-inline constexpr std::size_t kMinSingleFilterBatchSize = 16;
 
 // Sorting a batch by block costs about half a cache miss for each key, so the filter must be far
 // larger than the caches.
