@@ -12,13 +12,14 @@ namespace bloomline {
 /// were split between merged builders with equal settings.
 ///
 /// It holds the keys' hashes, in at most about 24 bytes for each distinct key, plus a constant
-/// under 300 bytes. An empty builder allocates nothing. A const call may take up to 16 more bytes
-/// for each key while it runs.
+/// under 300 bytes. An empty builder allocates nothing. A const call may take as much again while
+/// it runs.
 ///
 /// Past `max_bytes / 24` distinct keys, it moves the hashes into a filter of `max_bytes`, and
-/// continues with that. During the move it holds both, in up to 1.5 times `max_bytes`. Once that
-/// filter cannot meet the FPR, the builder switches to pass-all: it frees its memory, and from then
-/// on tracks only the bounds of the keys.
+/// continues with that. During the move it holds both, in up to 1.5 times `max_bytes` plus 4 KiB,
+/// and a const call then takes up to three times `max_bytes`. Once that filter cannot meet the FPR,
+/// the builder switches to pass-all: it frees its memory, and from then on tracks only the bounds
+/// of the keys.
 ///
 /// If an add or a merge throws `std::bad_alloc`, the builder has called `give_up`, so it never
 /// yields a partial filter. It is a value, and one that was moved from passes every key. Any number
@@ -70,8 +71,9 @@ class BLOOMLINE_API FilterBuilder {
   void add_batch(const Column& keys) { add_rows({&keys, 1}); }
 
   /// Adds a key for each row of `columns`, as `hash_batch` combines it. A row with a null in any
-  /// column is not added, and is recorded as a null. Throws if `columns` is empty or their sizes
-  /// differ.
+  /// column is not added, and is recorded as a null, where `hash_batch` would hash it. So probe a
+  /// null-safe join with `RuntimeFilterProbe::select_rows`. Throws if `columns` is empty or their
+  /// sizes differ.
   void add_rows(std::span<const Column> columns);
 
   /// Takes the columns as a braced list.
@@ -90,11 +92,13 @@ class BLOOMLINE_API FilterBuilder {
   [[nodiscard]] Filter build_filter() const;
 
   /// Makes the runtime filter of a join, and leaves the builder as it is. It chooses its own layout
-  /// and `k`, except past `max_bytes / 24` keys. Throws as `build_filter` does.
+  /// and `k`, and may take 32 KiB whatever the limit. Past `max_bytes / 24` keys it holds the
+  /// result of `build_filter`, and no bitmap or list. Throws as `build_filter` does.
   [[nodiscard]] RuntimeFilter build_runtime_filter() const;
 
   /// Returns the stored form, which moves a builder between processes. It has about 8 bytes for
-  /// each distinct key, or `max_bytes` if that is less, and it also carries pass-all.
+  /// each distinct key, or about `max_bytes` if that is less, and it also carries pass-all. Near
+  /// the byte limit, its bytes may depend on the order of the adds.
   [[nodiscard]] std::vector<std::byte> serialize() const;
 
   /// Returns the number of distinct keys: exact up to 8,192 while the builder holds their hashes,
@@ -141,12 +145,13 @@ class BLOOMLINE_API FilterBuilder {
   void add_hash(std::uint64_t hash);
   void add_hashes(const void* hashes, std::size_t count, bool is_sketched = false);
   void merge_filter(const FilterView& other);
-  void switch_to_filter(Filter filter);
+  void switch_to_filter(Filter&& filter);
   void switch_to_pass_all();
   void verify_fpr();
   void free_storage() noexcept;
 
   [[nodiscard]] detail::KeySummary compute_summary() const;
+  [[nodiscard]] bool can_use_filter(const FilterView& filter) const;
   [[nodiscard]] double compute_fpr() const;
   [[nodiscard]] Shape choose_shape(std::uint64_t key_count) const;
   [[nodiscard]] std::optional<std::uint64_t> count_keys_within_limit() const;

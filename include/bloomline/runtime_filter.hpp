@@ -80,26 +80,28 @@ class BLOOMLINE_API RuntimeFilter {  // NOLINT(cppcoreguidelines-special-member-
   [[nodiscard]] std::size_t select(const Column& keys, detail::RowSpan rows) const;
 
   /// Returns false only if no integer from `min_key` to `max_key`, inclusive, is a key. A range
-  /// with `min_key > max_key` is invalid, and checks present unless the filter is empty.
+  /// with `min_key > max_key` is invalid, and checks present unless the filter is empty. So does
+  /// every range if the keys have several columns.
   [[nodiscard]] bool check_range(std::int64_t min_key, std::int64_t max_key) const noexcept;
 
   /// Checks the zone maps of a column. Sets bit i of `bitmap` if a value from `min_keys[i]` to
   /// `max_keys[i]`, inclusive, may be a key, and returns the number of set bits. It compares
   /// integers of up to 64 bits, and times of any unit. Unless the filter is empty, a range checks
-  /// present if it has another type, a null bound, or its bounds reversed. All do if `min_keys` has
-  /// `Nulls::pass` and `has_null()`. Throws if the sizes differ or `bitmap` is too short.
+  /// present if it has another type, a null bound, or its bounds reversed. All do if the keys have
+  /// several columns, or if `min_keys` has `Nulls::pass` and `has_null()`. Throws if the sizes
+  /// differ or `bitmap` is too short.
   // NOLINTNEXTLINE(modernize-use-nodiscard): the bitmap is the result.
   std::size_t check_ranges(const Column& min_keys, const Column& max_keys,
                            detail::BitmapSpan bitmap) const;
 
-  /// Returns the bounds, for a `BETWEEN` predicate. It is empty unless there are keys, and each was
-  /// added as a boolean or as an integer of up to 64 bits that fits `int64_t`. A hash that you add
-  /// yourself counts as such an integer.
+  /// Returns the bounds, for a `BETWEEN` predicate. It returns `std::nullopt` unless there are
+  /// keys, and each was added as a boolean or as an integer of up to 64 bits that fits `int64_t`. A
+  /// hash that you add yourself counts as such an integer.
   [[nodiscard]] std::optional<KeyBounds> get_bounds() const noexcept;
 
-  /// Returns the distinct keys in ascending order, for an `IN` predicate. It is empty if there are
-  /// more than `max_count`, if they are not such integers as `get_bounds` requires, or if the
-  /// filter does not hold them: a bitmap holds all, and a Bloom filter up to 1,024.
+  /// Returns the distinct keys in ascending order, for an `IN` predicate. It returns `std::nullopt`
+  /// if there are more than `max_count`, if they are not such integers as `get_bounds` requires, or
+  /// if the filter does not hold them: a bitmap holds all, and a Bloom filter up to 1,024.
   [[nodiscard]] std::optional<std::vector<std::int64_t>> copy_keys(std::size_t max_count) const;
 
   /// Returns the size of the bitmap or of the Bloom filter's blocks, or 0 if there is neither.
@@ -111,7 +113,8 @@ class BLOOMLINE_API RuntimeFilter {  // NOLINT(cppcoreguidelines-special-member-
   /// Returns `Options::key_normalization`.
   [[nodiscard]] KeyNormalization get_key_normalization() const noexcept;
 
-  /// Returns the stored form. Up to 1,024 keys take at most 8 bytes each, plus 40.
+  /// Returns the stored form. A bitmap or list of up to 1,024 keys takes at most 8 bytes for each,
+  /// plus 40.
   [[nodiscard]] std::vector<std::byte> serialize() const;
 
   // For the library's own use.

@@ -18,7 +18,7 @@ using detail::KeyDomain;
 constexpr detail::KeySummary kUnknownKeys = {{INT64_MIN, INT64_MAX}, KeyDomain::other, true};
 
 KeyDomain find_key_domain(const detail::KeyColumns& keys) {
-  if (keys.column_count != 1) return KeyDomain::other;
+  if (keys.column_count != 1) return KeyDomain::rows;
   const detail::ValueTraits traits = detail::get_traits(keys.column.values.type);
   switch (traits.category) {
     case detail::ValueCategory::integer:
@@ -145,21 +145,25 @@ void FilterBuilder::merge(const FilterBuilder& other) {
 
 void FilterBuilder::merge_filter(const FilterView& other) {
   if (state_.is_pass_all) return;
-  const bool has_same_probes = other.seed() == options_.seed && other.k() == choose_shape(0).k &&
-                               other.get_layout() == options_.layout;
-  if (has_same_probes && state_.filter != nullptr &&
-      state_.filter->size_bytes() == other.size_bytes()) {
+  if (!can_use_filter(other) ||
+      (state_.filter != nullptr && state_.filter->size_bytes() != other.size_bytes())) {
+    switch_to_pass_all();
+  } else if (state_.filter != nullptr) {
     state_.filter->merge(other);
     verify_fpr();
-  } else if (has_same_probes && state_.filter == nullptr &&
-             other.size_bytes() <= std::max<std::uint64_t>(max_bytes_, kBlockBytes)) {
-    switch_to_filter(Filter(other, options_.memory));
   } else {
-    switch_to_pass_all();
+    switch_to_filter(Filter(other, options_.memory));
   }
 }
 
-void FilterBuilder::switch_to_filter(Filter filter) {
+bool FilterBuilder::can_use_filter(const FilterView& filter) const {
+  return filter.seed() == options_.seed && filter.k() == choose_shape(0).k &&
+         filter.get_layout() == options_.layout &&
+         filter.size_bytes() <= std::max<std::uint64_t>(max_bytes_, kBlockBytes) &&
+         (!options_.mergeable || std::has_single_bit(filter.size_bytes()));
+}
+
+void FilterBuilder::switch_to_filter(Filter&& filter) {
   if (state_.collector != nullptr) state_.collector->add_to(detail::Access::get_data(filter));
   state_.summary = compute_summary();
   free_storage();
@@ -211,8 +215,9 @@ void FilterBuilder::clear() noexcept {
 
 void FilterBuilder::free_storage() noexcept {
   auto allocator = detail::make_allocator(options_.memory);
-  if (state_.collector != nullptr)
+  if (state_.collector != nullptr) {
     allocator.delete_object(std::exchange(state_.collector, nullptr));
+  }
   if (state_.filter != nullptr) allocator.delete_object(std::exchange(state_.filter, nullptr));
   state_.cursor = nullptr;
 }

@@ -116,10 +116,15 @@ FilterBuilder FilterBuilder::deserialize(Bytes bytes, std::pmr::memory_resource*
   }
   summary.bounds = reader.read_bounds();
   const Bytes keys = reader.read_remainder();
+  const auto read_filter = [&](Bytes stored) {
+    const FilterView filter = reader.open_filter(stored);
+    reader.require(builder.can_use_filter(filter), "the filter does not match the settings");
+    builder.merge_filter(filter);
+  };
   if (reader.get_form() == KeyForm::filter) {
-    builder.merge_filter(reader.open_filter(keys));
+    read_filter(keys);
   } else if (reader.get_form() == KeyForm::sparse_filter) {
-    builder.merge_filter(reader.open_filter(restore_zeros(reader, keys)));
+    read_filter(restore_zeros(reader, keys));
   } else {
     reader.require(reader.get_form() == KeyForm::bounds_only, "the form is unknown");
     reader.require(keys.empty(), "bytes follow the bounds");

@@ -74,15 +74,21 @@ bool HashCollector::merge_sketch(const HashCollector& other) {
     sketch_ = make_allocator(memory_).new_object<HyperLogLog>(compute_sketch({}));
   }
   const HashSpan window = other.log_.get_window();
+  merged_entry_count_ = get_entry_count() + other.get_entry_count();
   sketch_->merge(*other.sketch_);
   sketch_->add_hashes(window.data, window.count);
   return true;
 }
 
 bool HashCollector::make_room(const HashSpan& pending) {
-  std::uint64_t count = estimate_for_growth(pending);
-  // A build compares the limit with estimate_count(), so only that may end the collector.
-  if (count > max_count_ && estimate_count(pending) > max_count_) return false;
+  // Chosen keys can raise an estimate without limit, so the entries bound it.
+  std::uint64_t count =
+      std::min<std::uint64_t>(estimate_for_growth(pending),
+                              std::max(get_entry_count() + pending.count, merged_entry_count_));
+  // A build compares the limit with estimate_count(), so near the limit only that decides.
+  if (count > max_count_ && (count / 2 > max_count_ || estimate_count(pending) > max_count_)) {
+    return false;
+  }
   // The exact count guarantees progress, however low the estimate is.
   count = std::max<std::uint64_t>(std::min(count, max_count_), last_exact_count_);
 
@@ -144,6 +150,9 @@ std::uint64_t HashCollector::estimate_count(const HashSpan& pending) const {
   const std::size_t entry_count = get_entry_count() + pending.count;
   if (entry_count <= HyperLogLog::kRegisterCount / 2) return count_exactly(pending, entry_count);
   const std::uint64_t estimate = compute_sketch(pending).estimate_count();
+  // Only chosen keys give such an estimate, which must not size a filter.
+  if (estimate / 2 > std::max(entry_count, merged_entry_count_))
+    return count_exactly(pending, entry_count);
   if (estimate > kMaxEstimateForExactCount) return estimate;
   const std::uint64_t count = count_exactly(pending, estimate);
   return count <= kMaxExactCount ? count : std::max<std::uint64_t>(estimate, kMaxExactCount + 1);

@@ -72,7 +72,8 @@ class HashCollector {
   HashSet set_;
   // Owned. It lacks only the log's window. It is null while its 4 KiB would break the memory bound.
   HyperLogLog* sketch_ = nullptr;
-  std::size_t last_exact_count_ = 0;  // When the set last moved to the log.
+  std::size_t merged_entry_count_ = 0;  // Of both collectors, at the last merge_sketch.
+  std::size_t last_exact_count_ = 0;    // When the set last moved to the log.
 };
 
 }  // namespace bloomline::detail

@@ -54,7 +54,7 @@ EnvelopeReader::EnvelopeReader(Bytes bytes, Kind kind, KeyNormalization applied)
   form_ = fields.form;
   summary_.has_null = (fields.key_flags & 1) != 0;
   summary_.domain = static_cast<KeyDomain>(fields.key_flags >> 1);
-  require(summary_.domain <= KeyDomain::other, "the key flags are unknown");
+  require(summary_.domain <= KeyDomain::rows, "the key flags are unknown");
   validate_key_fields(fields.key_kind, fields.normalization_flags);
   options_.key_kind = fields.key_kind;
   options_.key_normalization = from_normalization_flags(fields.normalization_flags);

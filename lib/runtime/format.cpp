@@ -9,6 +9,9 @@ namespace {
 
 using detail::KeyForm;
 
+// Nearer to the limit of 64-bit hashes, a few stored bytes could ask for a filter of gigabytes.
+constexpr double kMinListFpr = 1e-15;
+
 // What a reader needs to build the same filter from a list.
 struct ListSettings {
   double fpr;
@@ -21,9 +24,9 @@ void read_bitmap(const detail::EnvelopeReader& reader, Bytes stored,
   const std::uint64_t span = bounds.get_span();
   reader.require(span <= detail::RangeBitmap::kMaxSpan && stored.size() == span / 8 + 1,
                  "the bitmap's length does not match its bounds");
-  reader.require(
-      (stored.front() & std::byte{1}) != std::byte{0} && stored.back() >> span % 8 == std::byte{1},
-      "the bitmap's first and last bits do not match its bounds");
+  reader.require((stored.front() & std::byte{1}) != std::byte{0} &&
+                     (stored.back() >> span % 8) == std::byte{1},
+                 "the bitmap's first and last bits do not match its bounds");
   std::ranges::copy(stored, data.bitmap.emplace(bounds, data.options.memory).get_bytes().begin());
 }
 
@@ -39,7 +42,8 @@ std::vector<std::byte> RuntimeFilter::serialize() const {
     return std::move(writer).finish();
   };
   const auto write_list = [&](std::span<const std::int64_t> hashes) {
-    return write_envelope(KeyForm::list, ListSettings{data.fpr, data.options.seed},
+    return write_envelope(KeyForm::list,
+                          ListSettings{std::max(data.fpr, kMinListFpr), data.options.seed},
                           std::as_bytes(hashes));
   };
   if (data.bitmap) {
@@ -49,7 +53,8 @@ std::vector<std::byte> RuntimeFilter::serialize() const {
                ? write_list(data.bitmap->list_hashes())
                : write_envelope(KeyForm::bitmap, data.summary.bounds, bits);
   }
-  if (is_empty() || !data.sorted_hashes.empty()) return write_list(data.sorted_hashes);
+  if (is_empty() || (!data.sorted_hashes.empty() && data.fpr >= kMinListFpr))
+    return write_list(data.sorted_hashes);
   if (!data.filter) return write_envelope(KeyForm::bounds_only, data.summary.bounds, {});
   return write_envelope(KeyForm::filter, data.summary.bounds, data.filter->serialize());
 }
@@ -65,6 +70,7 @@ RuntimeFilter RuntimeFilter::deserialize(Bytes bytes, std::pmr::memory_resource*
     const Bytes hashes = reader.read_hash_list();
     const std::size_t hash_count = hashes.size() / sizeof(std::uint64_t);
     reader.require(hash_count <= detail::kMaxListedKeyCount, "the list has over 1,024 hashes");
+    reader.require(settings.fpr >= kMinListFpr, "the FPR of a list is below 1e-15");
     options.seed = settings.seed;
     try {
       FilterBuilder builder(settings.fpr, options);

@@ -9,12 +9,11 @@
 
 namespace bloomline {
 namespace detail {
-namespace {
 
 // A Bloom filter can check a range only value by value, and its false positives add up.
 constexpr std::uint64_t kMaxEnumeratedSpan = 7;
 
-bool check_hash_interval(const RuntimeFilterData& data, HashBounds range) {
+bool check_hash_interval(const RuntimeFilterData& data, HashBounds range) noexcept {
   const HashBounds& bounds = data.summary.bounds;
   range = {std::max(range.min_hash, bounds.min_hash), std::min(range.max_hash, bounds.max_hash)};
   if (range.is_empty()) return false;
@@ -29,8 +28,11 @@ bool check_hash_interval(const RuntimeFilterData& data, HashBounds range) {
   return false;
 }
 
+namespace {
+
 bool check_value_range(const RuntimeFilterData& data, Int128 min_value, Int128 max_value) {
-  if (min_value > max_value || max_value - min_value > UINT64_MAX) {
+  if (data.summary.domain == KeyDomain::rows || min_value > max_value ||
+      max_value - min_value > UINT64_MAX) {
     return !data.summary.bounds.is_empty();
   }
   const HashBounds range{static_cast<std::int64_t>(min_value),

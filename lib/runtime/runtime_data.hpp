@@ -47,11 +47,15 @@ inline std::shared_ptr<RuntimeFilterData> make_runtime_data(const KeySummary& su
 std::size_t check_columns(const RuntimeFilterData& data, std::span<const Column> columns,
                           const ResultSpan& results, bool is_paused = false);
 
+// Returns false only if no hash of `range` is that of a key.
+bool check_hash_interval(const RuntimeFilterData& data, HashBounds range) noexcept;
+
 // Throws if a row index of `columns` would not fit the type of `rows`.
 ResultSpan to_results(const RowSpan& rows, std::span<const Column> columns);
 
 inline ResultSpan to_results(const BitmapSpan& bitmap) {
-  return {ResultSpan::Format::bitmap, bitmap.data, bitmap.size_bytes};
+  return {ResultSpan::Format::bitmap, bitmap.data,
+          bitmap.size * (bitmap.has_other_element ? 8 : 1)};
 }
 
 // Zeroes the bytes after the first `bit_count` bits, to the end of their element.

@@ -56,7 +56,8 @@ std::size_t check_columns(const RuntimeFilterData& data, std::span<const Column>
 
 ResultSpan to_results(const RowSpan& rows, std::span<const Column> columns) {
   constexpr std::size_t kMaxSignedRowCount = std::size_t{1} << 31;
-  if (rows.is_signed && !columns.empty() && columns[0].data().row_count > kMaxSignedRowCount) {
+  if (rows.has_other_element && !columns.empty() &&
+      columns[0].data().row_count > kMaxSignedRowCount) {
     throw_error(Code::invalid_argument,
                 "select: the column has {} rows, but rows of int32_t allow at most {}",
                 columns[0].data().row_count, kMaxSignedRowCount);
@@ -66,9 +67,8 @@ ResultSpan to_results(const RowSpan& rows, std::span<const Column> columns) {
 
 void clear_last_element(const BitmapSpan& bitmap, std::size_t bit_count) noexcept {
   auto* const bytes = static_cast<std::uint8_t*>(bitmap.data);
-  for (std::size_t i = ceil_div(bit_count, 8); (i & (bitmap.element_bytes - 1)) != 0; ++i) {
-    bytes[i] = 0;
-  }
+  if (!bitmap.has_other_element) return;
+  std::fill(bytes + ceil_div(bit_count, 8), bytes + 8 * ceil_div(bit_count, 64), 0);
 }
 
 }  // namespace detail
@@ -84,7 +84,7 @@ bool RuntimeFilter::has_null() const noexcept { return data_->summary.has_null; 
 bool RuntimeFilter::check_hash(std::uint64_t hash) const noexcept {
   if (data_->filter) return data_->filter->check(hash);
   const auto key = static_cast<std::int64_t>(hash);
-  return passes_all() || check_range(key, key);
+  return passes_all() || detail::check_hash_interval(*data_, {key, key});
 }
 
 std::size_t RuntimeFilter::check_batch(const Column& keys, detail::BitmapSpan bitmap) const {

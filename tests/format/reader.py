@@ -345,7 +345,7 @@ class KeyMessage:
         )
         require((version, hash_id) == (3, 1), "version or hash")
         require(data[-8:] == struct.pack("<Q", xxhash.xxh3_64_intdigest(data[:-8])), "checksum")
-        require(key_kind <= 2 and normalization <= 3 and flags <= 5, "key fields")
+        require(key_kind <= 2 and normalization <= 3 and flags <= 7, "key fields")
         self.has_null, self.key_class = bool(flags & 1), flags >> 1
         body = data[16:-8]
         if self.kind == KIND_BUILDER:

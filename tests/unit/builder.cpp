@@ -1,4 +1,6 @@
 // FilterBuilder.
+#include <bloomline/detail/hyperloglog.hpp>
+
 #include "support.hpp"
 
 namespace test {
@@ -138,6 +140,29 @@ TEST_CASE("add_rows adds the combined hash of each row without a null") {
   CHECK(builder.build_runtime_filter().has_null());
   CHECK_ERROR(builder.add_rows({}), invalid_argument, "add_rows", "columns is empty");
   CHECK_ERROR(builder.add_rows({ids, std::vector{1}}), invalid_argument, "add_rows", "column 1");
+}
+
+TEST_CASE("keys that are chosen to raise the sketch's estimate take no more memory") {
+  // The inverse of the sketch's mixer, for a word with each register's index and a rank of 31.
+  std::vector<std::uint64_t> keys = make_sequence(0, 4096);
+  for (std::uint64_t& key : keys) {
+    key = key << 51 | 1U << 30;
+    for (const std::uint64_t multiplier : detail::kRoundMultipliers | std::views::reverse) {
+      key = std::rotl(key, 32);
+      std::uint64_t low = 0;
+      for (int bit = 0; bit < 32; ++bit) low = (key ^ low * multiplier) & 0xffffffff;
+      key ^= low * multiplier;
+    }
+    key ^= reference::mix(reference::mix(0));
+  }
+  detail::HyperLogLog sketch;
+  sketch.add_hashes(keys.data(), keys.size());
+  REQUIRE(sketch.estimate_count() > 1'000'000'000'000);
+
+  TrackingResource memory;
+  memory.max_bytes = 50 * keys.size();
+  const FilterBuilder builder = make_builder_with_keys(keys, {.memory = &memory});
+  CHECK(builder.build_filter().get_sizing_target() == SizingTarget{keys.size(), kBuilderFpr});
 }
 
 TEST_CASE("a merge with another key normalization throws, and changes nothing") {

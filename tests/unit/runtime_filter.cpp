@@ -206,6 +206,27 @@ TEST_CASE("check_ranges passes the ranges that it cannot compare") {
   CHECK(get_bit(bitmap, 2100));
 }
 
+TEST_CASE("keys of several columns exclude no range") {
+  const auto ids = make_sequence(0, 3);
+  FilterBuilder builder(0.01);
+  builder.add_rows({ids, ids});
+  const RuntimeFilter filter =
+      RuntimeFilter::deserialize(builder.build_runtime_filter().serialize());
+  CHECK(filter.check_range(0, 0));
+  CHECK(check_range_columns(filter, ids, ids) == 0b111);
+  CHECK_FALSE(filter.check(0));
+}
+
+TEST_CASE("a stored list cannot ask for a large filter") {
+  const auto keys = make_strided_keys(0, 1'000'003, 2);
+  std::vector<std::byte> stored = build_runtime_filter(keys).serialize();
+  write_field(stored, 16, 1.2e-19);
+  repair_envelope_checksum(stored);
+  CHECK_ERROR(RuntimeFilter::deserialize(stored), corrupt, "1e-15");
+  CHECK(count_hits(RuntimeFilter::deserialize(build_runtime_filter(keys, 1e-17).serialize()),
+                   keys) == 2);
+}
+
 TEST_CASE("after give_up, a runtime filter passes every key, range and null") {
   FilterBuilder part(0.01);
   part.give_up();

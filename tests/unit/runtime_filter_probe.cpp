@@ -48,6 +48,10 @@ TEST_CASE("a probe takes int32_t selections and bitmaps of 64-bit words") {
   std::array<std::uint64_t, 2> bitmap = {~std::uint64_t{0}, 77};
   CHECK(probe.check_batch(column, bitmap) == 3);
   CHECK(bitmap == std::array<std::uint64_t, 2>{0b01101, 77});
+  std::array<std::uint32_t, 5> unsigned_rows{};
+  CHECK(RuntimeFilterProbe(probe).select(column, std::span(unsigned_rows)) == 3);
+  CHECK(RuntimeFilterProbe(probe).check_batch(column, {bitmap.data(), 1}) == 3);
+  static_assert(!std::convertible_to<const Rows&, detail::RowSpan>);
   rows = {-1};
   CHECK_ERROR(probe.select(column.with_selection(rows), rows), invalid_argument, "selection");
   CHECK(probe.get_statistics().row_count == 9);

@@ -14,7 +14,8 @@ class HashCollector;
 enum class KeyDomain : std::uint8_t {
   signed_integers,  // Each key is its hash, read as int64_t.
   integers,         // Likewise, but a negative hash may be an unsigned key from 2^63 on.
-  other,
+  other,            // An integer or a time is a key only if its hash is present.
+  rows,             // Keys of several columns, whose hashes say nothing about any one of them.
 };
 
 template <class K>

@@ -8,33 +8,25 @@
 
 namespace bloomline::detail {
 
-// A writable contiguous range of uint32_t or int32_t.
-struct RowSpan {
-  RowSpan(std::span<std::uint32_t> rows) noexcept : data(rows.data()), size(rows.size()) {}
-  RowSpan(std::span<std::int32_t> rows) noexcept
-      : data(rows.data()), size(rows.size()), is_signed(true) {}
+// A writable contiguous range of either of two element types.
+template <class Element, class OtherElement>
+struct EitherSpan {
+  template <OneOf<Element, OtherElement> T>
+  EitherSpan(T* first, std::size_t count) noexcept
+      : data(first), size(count), has_other_element(std::same_as<T, OtherElement>) {}
 
-  template <RangeOf<std::uint32_t, std::int32_t> R>
-  RowSpan(R& rows) noexcept : RowSpan(std::span<std::ranges::range_value_t<R>>(rows)) {}
-
-  void* data;
-  std::size_t size;
-  bool is_signed = false;
-};
-
-// A writable contiguous range of uint8_t or uint64_t.
-struct BitmapSpan {
-  BitmapSpan(std::span<std::uint8_t> bytes) noexcept
-      : data(bytes.data()), size_bytes(bytes.size()), element_bytes(1) {}
-  BitmapSpan(std::span<std::uint64_t> words) noexcept
-      : data(words.data()), size_bytes(words.size_bytes()), element_bytes(8) {}
-
-  template <RangeOf<std::uint8_t, std::uint64_t> R>
-  BitmapSpan(R& bitmap) noexcept : BitmapSpan(std::span<std::ranges::range_value_t<R>>(bitmap)) {}
+  template <class R>
+    requires std::convertible_to<R, std::span<Element>> ||
+             std::convertible_to<R, std::span<OtherElement>>
+  // NOLINTNEXTLINE(bugprone-forwarding-reference-overload): the constraint excludes EitherSpan.
+  EitherSpan(R&& range) noexcept : EitherSpan(std::ranges::data(range), std::ranges::size(range)) {}
 
   void* data;
-  std::size_t size_bytes;
-  std::size_t element_bytes;
+  std::size_t size;  // In elements.
+  bool has_other_element;
 };
+
+using RowSpan = EitherSpan<std::uint32_t, std::int32_t>;
+using BitmapSpan = EitherSpan<std::uint8_t, std::uint64_t>;
 
 }  // namespace bloomline::detail
