@@ -46,6 +46,8 @@ inline bool may_have_nulls(const KeyColumns& keys) {
   return has_bitmap;
 }
 
+// validation.cpp defines the next two.
+
 // Throws unless the columns have one size and every key can be read, so that no call fails half
 // way. `call` starts the message. The rest of this file requires keys that have passed.
 void validate_keys(const char* call, const KeyColumns& keys);

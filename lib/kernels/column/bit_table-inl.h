@@ -19,39 +19,55 @@ HWY_INLINE std::uint64_t test_lane_bits(Vec<std::int32_t> words, Vec<std::int32_
   return get_mask_bits(d, hn::Lt(hn::BitCast(d, signs), hn::Zero(d)));
 }
 
-// Looks up 64 indices at a time by a permute, while they lie in one vector of the table, as those
-// of a small table or of sorted keys do. Returns how many of `count` it has done.
-template <class D = Tag<std::int32_t>>
-HWY_INLINE std::size_t look_up_in_windows(const std::uint64_t* table, std::size_t table_size,
-                                          SelectedRows rows, std::size_t count,
-                                          std::uint64_t* HWY_RESTRICT bits) {
-  constexpr std::size_t kWindowWords = kLanes<std::int32_t>;
-  constexpr auto kWindowBits = static_cast<std::int32_t>(32 * kWindowWords);
-  const D d;
-  std::size_t word_count = 2 * ceil_div(table_size, 64);
-  std::uint32_t padded[kWindowWords] = {};
-  const void* words = table;
-  if (word_count < kWindowWords) {
-    words = std::memcpy(padded, table, 4 * word_count);
-    word_count = kWindowWords;
+// A vector of a table's 32-bit words, in which a permute looks up a vector of indices.
+inline constexpr std::size_t kSegmentWords = kLanes<std::int32_t>;
+inline constexpr std::size_t kSegmentBits = 32 * kSegmentWords;
+
+// Returns the bits of `segment` at the 64 offsets that load_offsets(first) gives.
+template <class D>
+HWY_INLINE std::uint64_t look_up_in_segment(D d, hn::Vec<D> segment, auto load_offsets) {
+  std::uint64_t results = 0;
+#pragma GCC unroll 16
+  for (std::size_t i = 0; i < 64; i += kSegmentWords) {
+    const auto offsets = load_offsets(i);
+    const auto lanes = hn::IndicesFromVec(d, hn::ShiftRight<5>(offsets));
+    results |= test_lane_bits(hn::TableLookupLanes(segment, lanes), offsets) << i;
   }
+  return results;
+}
+
+// Looks up 64 indices at a time while they lie in one segment, as those of a small table or of
+// sorted keys do. Returns how many of `count` it has done.
+template <class D = Tag<std::int32_t>>
+HWY_INLINE std::size_t look_up_in_segments(const std::uint64_t* table, std::size_t table_size,
+                                           SelectedRows rows, std::size_t count,
+                                           std::uint64_t* HWY_RESTRICT bits) {
+  const D d;
+  const std::size_t word_count = 2 * ceil_div(table_size, 64);
+  if (word_count <= kSegmentWords) {
+    std::uint32_t padded[kSegmentWords] = {};
+    std::memcpy(padded, table, 4 * word_count);
+    const auto segment = load_vector(d, padded);
+    for (std::size_t first = 0; first < count; first += 64) {
+      bits[first / 64] = look_up_in_segment(d, segment, [&](std::size_t i) HWY_ATTR {
+        return load_vector(d, rows.indices + first + i);
+      });
+    }
+    return count;
+  }
+  const auto offset_mask = hn::Set(d, std::int32_t{kSegmentBits - 1});
   for (std::size_t first = 0; first < count; first += 64) {
-    const std::size_t first_word = std::min(rows[first] / 32, word_count - kWindowWords);
-    if (rows[first + 63] - 32 * first_word >= kWindowBits) return first;
-    const auto window = load_vector(d, offset_bytes(words, 4 * first_word));
+    const std::size_t first_word = std::min(rows[first] / 32, word_count - kSegmentWords);
+    if (rows[first + 63] - 32 * first_word >= kSegmentBits) return first;
     const auto origin = hn::Set(d, static_cast<std::int32_t>(32 * first_word));
     auto all_offsets = hn::Zero(d);
-    std::uint64_t results = 0;
-#pragma GCC unroll 16
-    for (std::size_t i = 0; i < 64; i += kWindowWords) {
-      const auto offsets = load_vector(d, rows.indices + first + i) - origin;
-      const auto lanes = hn::ShiftRight<5>(offsets) & hn::Set(d, kWindowBits / 32 - 1);
-      all_offsets = all_offsets | offsets;
-      results |= test_lane_bits(hn::TableLookupLanes(window, hn::IndicesFromVec(d, lanes)), offsets)
-                 << i;
-    }
-    if (!hn::AllTrue(d, hn::Eq(all_offsets & hn::Set(d, -kWindowBits), hn::Zero(d)))) return first;
-    bits[first / 64] = results;
+    bits[first / 64] = look_up_in_segment(
+        d, load_vector(d, offset_bytes(table, 4 * first_word)), [&](std::size_t i) HWY_ATTR {
+          const auto offsets = load_vector(d, rows.indices + first + i) - origin;
+          all_offsets = all_offsets | offsets;
+          return offsets & offset_mask;
+        });
+    if (!hn::AllTrue(d, hn::Eq(hn::AndNot(offset_mask, all_offsets), hn::Zero(d)))) return first;
   }
   return count;
 }
@@ -66,7 +82,7 @@ inline void look_up_bits(const std::uint64_t* table, std::size_t table_size,
   if constexpr (kIsVectorTarget) {
     const Tag<std::int32_t> d;
     const std::size_t whole_count = range.count - range.count % 64;
-    first = look_up_in_windows(table, table_size, rows, whole_count, bits);
+    first = look_up_in_segments(table, table_size, rows, whole_count, bits);
     alignas(64) std::array<std::uint32_t, kChunkSize> words;
     for (std::size_t group = first; group < whole_count; group += 16) {
 #pragma GCC unroll 8
