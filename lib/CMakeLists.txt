@@ -3,7 +3,6 @@ add_library(
   bloomline
   base/errors.cpp
   base/system.cpp
-  batch/concurrent.cpp
   batch/driver.cpp
   batch/multi_filter.cpp
   batch/partitioner.cpp
@@ -28,6 +27,7 @@ add_library(
   hash/checksum.cpp
   hash/decimal.cpp
   hash/keys.cpp
+  kernels/blocked/block_locks.cpp
   kernels/blocked/cache_line.cpp
   kernels/blocked/counting.cpp
   kernels/blocked/register_blocked.cpp

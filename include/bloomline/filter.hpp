@@ -124,8 +124,8 @@ class FilterView : private detail::FilterReaderBase<detail::FilterData> {
 /// The calls that end in `_concurrent` are the exception: they may run beside one another, and
 /// beside no other call that reads or writes the blocks.
 ///
-/// A batch has any length and alignment. Batch calls allocate nothing, and use up to 64 KiB of
-/// stack.
+/// A batch has any length and alignment. Batch calls allocate nothing. A call with up to 64 keys
+/// uses at most 8 KiB of stack, and any call at most 32 KiB.
 class Filter : private detail::FilterWriterBase<detail::FilterStorage> {
   using Base = detail::FilterWriterBase<detail::FilterStorage>;
   using Factory = detail::FilterFactory<Kind::blocked>;
@@ -292,7 +292,7 @@ class Filter : private detail::FilterWriterBase<detail::FilterStorage> {
   // Sharing one filter between threads.
 
   /// Adds `key`. Concurrent adds give the bytes of a serial build. In the default layout a writer
-  /// locks one of 32 ranges of blocks at a time. `Layout::register_blocked` takes no lock.
+  /// locks the key's block for a few instructions. `Layout::register_blocked` takes no lock.
   template <Key K>
   void add_concurrent(const K& key) {
     detail::check_and_add_hash_concurrent(data_, hash(key));

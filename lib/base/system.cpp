@@ -3,6 +3,7 @@
 #ifdef _WIN32
 #include <windows.h>
 #else
+#include <pthread.h>
 #include <sys/mman.h>
 #include <unistd.h>
 #endif
@@ -26,6 +27,9 @@ void unmap_pages(std::byte* address, std::size_t /*size*/) noexcept {
   VirtualFree(address, 0, MEM_RELEASE);
 }
 
+// Windows has no fork.
+bool register_fork_child_handler(void (* /*handler*/)()) noexcept { return true; }
+
 #else
 
 // The start is aligned to a huge page. The end is not padded, so its remainder gets small pages.
@@ -46,6 +50,10 @@ std::byte* map_zero_pages(std::size_t size) {
 }
 
 void unmap_pages(std::byte* address, std::size_t size) noexcept { munmap(address, size); }
+
+bool register_fork_child_handler(void (*handler)()) noexcept {
+  return pthread_atfork(nullptr, nullptr, handler) == 0;
+}
 
 #endif
 

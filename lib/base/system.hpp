@@ -11,4 +11,7 @@ inline constexpr std::size_t kHugePageBytes = std::size_t{2} << 20;
 std::byte* map_zero_pages(std::size_t size);
 void unmap_pages(std::byte* address, std::size_t size) noexcept;
 
+// Has every later fork call `handler` in the child. Returns false if the system is out of memory.
+bool register_fork_child_handler(void (*handler)()) noexcept;
+
 }  // namespace bloomline::detail

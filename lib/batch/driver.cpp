@@ -104,13 +104,14 @@ void compute_prefix_xor(std::span<std::uint64_t> words) {
 }
 
 // A selection or an encoding may read a value after an earlier chunk's results have replaced it.
-void require_separate_rows(const KeyColumns& keys, const ResultSpan& rows) {
+void require_separate_rows(const char* call, const KeyColumns& keys, const ResultSpan& rows) {
   keys.for_each_column([&](const ColumnData& column, std::size_t /*index*/) {
     if (rows.data == column.values.data && column.selected_count != 0 &&
         (column.selection != nullptr || column.encoding != RowEncoding::plain)) {
       throw_error(Code::invalid_argument,
-                  "select: rows is the same array as the keys, which have a selection or an "
-                  "encoding: expected a separate array");
+                  "{}: rows is the same array as the keys, which have a selection or an "
+                  "encoding: expected a separate array",
+                  call);
     }
   });
 }
@@ -139,11 +140,53 @@ std::optional<HashSpan> find_hash_array(const ColumnData& column) {
   return HashSpan{column.values.data, column.selected_count};
 }
 
+// These three drive `kernel`, a slot of get_kernels(filter), and return the sum of its counts.
+// `call` starts an error message.
+
+std::size_t check_with_kernel(const FilterData& filter, Kernels::CheckKernel kernel,
+                              const ColumnData& column, const ResultSpan& results) {
+  // A bitmap that is too short reaches check_rows, which throws.
+  const std::optional<HashSpan> all_hashes = find_hash_array(column);
+  if (all_hashes && results.format == ResultSpan::Format::bitmap &&
+      all_hashes->count <= 8 * results.size) {
+    return kernel(filter, *all_hashes, results.data);
+  }
+  return check_hashed_rows(
+      {*get_kernels(filter).columns, column}, results,
+      [&](const HashSpan& hashes, std::uint8_t* bitmap) { kernel(filter, hashes, bitmap); });
+}
+
+std::size_t update_with_kernel(const char* call, const FilterData& filter,
+                               Kernels::UpdateKernel kernel, const ColumnData& column) {
+  if (const std::optional<HashSpan> hashes = find_hash_array(column)) {
+    return kernel(filter, *hashes);
+  }
+  const KeyColumns keys{*get_kernels(filter).columns, column};
+  validate_keys(call, keys);
+  std::size_t success_count = 0;
+  for_each_hash_chunk(keys,
+                      get_traits(filter.format).is_idempotent ? Repeats::ignore : Repeats::keep,
+                      [&](const HashSpan& hashes) { success_count += kernel(filter, hashes); });
+  return success_count;
+}
+
+std::size_t check_and_add_with_kernel(const char* call, const FilterData& filter,
+                                      Kernels::CheckKernel kernel, const ColumnData& column,
+                                      std::span<std::uint8_t> bitmap) {
+  const std::optional<HashSpan> all_hashes = find_hash_array(column);
+  if (all_hashes && all_hashes->count <= 8 * bitmap.size()) {
+    return kernel(filter, *all_hashes, bitmap.data());
+  }
+  return check_and_add_rows(
+      {*get_kernels(filter).columns, column}, bitmap,
+      [&](const HashSpan& hashes, std::uint8_t* bits) { kernel(filter, hashes, bits); }, call);
+}
+
 }  // namespace
 
 void validate_check(const char* call, const KeyColumns& keys, const ResultSpan& results) {
   require_result_size(call, results, keys.column.selected_count);
-  if (results.format == ResultSpan::Format::row_indices) require_separate_rows(keys, results);
+  if (results.format == ResultSpan::Format::row_indices) require_separate_rows(call, keys, results);
   validate_keys(call, keys);
 }
 
@@ -174,11 +217,10 @@ std::size_t check_rows(const KeyColumns& keys, const ResultSpan& results, ChunkP
 }
 
 std::size_t check_and_add_rows(const KeyColumns& keys, std::span<std::uint8_t> bitmap,
-                               HashUpdate update) {
-  constexpr const char* kCall = "check_and_add_batch";
+                               HashUpdate update, const char* call) {
   const ResultSpan results{ResultSpan::Format::bitmap, bitmap.data(), bitmap.size()};
   const std::size_t key_count = keys.column.selected_count;
-  validate_check(kCall, keys, results);
+  validate_check(call, keys, results);
   ResultWriter writer(keys, results);
   for (ChunkSource chunk(keys); chunk.advance();) {
     const std::size_t first = chunk.get_first();
@@ -207,44 +249,6 @@ std::size_t check_and_add_rows(const KeyColumns& keys, std::span<std::uint8_t> b
   return writer.get_hit_count();
 }
 
-std::size_t check_with_kernel(const FilterData& filter, Kernels::CheckKernel kernel,
-                              const ColumnData& column, const ResultSpan& results) {
-  // A bitmap that is too short reaches check_rows, which throws.
-  const std::optional<HashSpan> all_hashes = find_hash_array(column);
-  if (all_hashes && results.format == ResultSpan::Format::bitmap &&
-      all_hashes->count <= 8 * results.size) {
-    return kernel(filter, *all_hashes, results.data);
-  }
-  return check_hashed_rows(
-      {*get_kernels(filter).columns, column}, results,
-      [&](const HashSpan& hashes, std::uint8_t* bitmap) { kernel(filter, hashes, bitmap); });
-}
-
-std::size_t update_with_kernel(const char* call, const FilterData& filter,
-                               Kernels::UpdateKernel kernel, const ColumnData& column) {
-  if (const std::optional<HashSpan> hashes = find_hash_array(column)) {
-    return kernel(filter, *hashes);
-  }
-  const KeyColumns keys{*get_kernels(filter).columns, column};
-  validate_keys(call, keys);
-  std::size_t success_count = 0;
-  for_each_hash_chunk(keys,
-                      get_traits(filter.format).is_idempotent ? Repeats::ignore : Repeats::keep,
-                      [&](const HashSpan& hashes) { success_count += kernel(filter, hashes); });
-  return success_count;
-}
-
-std::size_t check_and_add_with_kernel(const FilterData& filter, Kernels::CheckKernel kernel,
-                                      const ColumnData& column, std::span<std::uint8_t> bitmap) {
-  const std::optional<HashSpan> all_hashes = find_hash_array(column);
-  if (all_hashes && all_hashes->count <= 8 * bitmap.size()) {
-    return kernel(filter, *all_hashes, bitmap.data());
-  }
-  return check_and_add_rows(
-      {*get_kernels(filter).columns, column}, bitmap,
-      [&](const HashSpan& hashes, std::uint8_t* bits) { kernel(filter, hashes, bits); });
-}
-
 std::size_t check_column(const FilterData& filter, const ColumnData& column,
                          const ResultSpan& results, std::span<std::byte> scratch) {
   return should_partition(filter, column, scratch)
@@ -262,7 +266,8 @@ void add_column(const FilterData& filter, const ColumnData& column, std::span<st
 
 std::size_t check_and_add_column(const FilterData& filter, const ColumnData& column,
                                  std::span<std::uint8_t> bitmap) {
-  return check_and_add_with_kernel(filter, get_kernels(filter).check_and_add, column, bitmap);
+  return check_and_add_with_kernel("check_and_add_batch", filter, get_kernels(filter).check_and_add,
+                                   column, bitmap);
 }
 
 bool check_and_add_hash(const FilterData& filter, std::uint64_t hash) noexcept {
@@ -275,6 +280,30 @@ std::size_t remove_column(const FilterData& filter, const ColumnData& column) {
 
 bool remove_hash(const FilterData& filter, std::uint64_t hash) noexcept {
   return get_kernels(filter).remove_one(filter, hash);
+}
+
+std::size_t check_column_concurrent(const FilterData& filter, const ColumnData& column,
+                                    const ResultSpan& results) {
+  return check_with_kernel(filter, get_kernels(filter).check_concurrent, column,
+                           {results.format, results.data, results.size, true});
+}
+
+bool check_hash_concurrent(const FilterData& filter, std::uint64_t hash) noexcept {
+  return get_kernels(filter).check_one_concurrent(filter, hash);
+}
+
+void add_column_concurrent(const FilterData& filter, const ColumnData& column) {
+  update_with_kernel("add_batch_concurrent", filter, get_kernels(filter).add_concurrent, column);
+}
+
+std::size_t check_and_add_column_concurrent(const FilterData& filter, const ColumnData& column,
+                                            std::span<std::uint8_t> bitmap) {
+  return check_and_add_with_kernel("check_and_add_batch_concurrent", filter,
+                                   get_kernels(filter).check_and_add_concurrent, column, bitmap);
+}
+
+bool check_and_add_hash_concurrent(const FilterData& filter, std::uint64_t hash) noexcept {
+  return get_kernels(filter).check_and_add_one_concurrent(filter, hash);
 }
 
 }  // namespace bloomline::detail

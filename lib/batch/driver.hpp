@@ -41,17 +41,8 @@ void look_up_rows(const KeyColumns& keys, const std::uint64_t* table, ResultWrit
 using HashUpdate = FunctionRef<void(const HashSpan& hashes, std::uint8_t* bitmap)>;
 
 // Does all of check_and_add_batch but the updating. If `update` throws, the bits that it had
-// cleared are written, and all later keys get a set bit.
+// cleared are written, and all later keys get a set bit. `call` starts an error message.
 std::size_t check_and_add_rows(const KeyColumns& keys, std::span<std::uint8_t> bitmap,
-                               HashUpdate update);
-
-// These drive `kernel`, a slot of get_kernels(filter), and return the sum of its counts. `call`
-// starts an error message.
-std::size_t check_with_kernel(const FilterData& filter, Kernels::CheckKernel kernel,
-                              const ColumnData& column, const ResultSpan& results);
-std::size_t update_with_kernel(const char* call, const FilterData& filter,
-                               Kernels::UpdateKernel kernel, const ColumnData& column);
-std::size_t check_and_add_with_kernel(const FilterData& filter, Kernels::CheckKernel kernel,
-                                      const ColumnData& column, std::span<std::uint8_t> bitmap);
+                               HashUpdate update, const char* call = "check_and_add_batch");
 
 }  // namespace bloomline::detail

@@ -9,11 +9,12 @@ namespace bloomline::detail {
 
 const char* get_call_name(const ResultSpan& results) {
   switch (results.format) {
-    case ResultSpan::Format::bitmap: return "check_batch";
+    case ResultSpan::Format::bitmap:
+      return results.is_concurrent ? "check_batch_concurrent" : "check_batch";
     case ResultSpan::Format::bools: return "check_batch_bools";
     case ResultSpan::Format::row_indices: break;
   }
-  return "select";
+  return results.is_concurrent ? "select_concurrent" : "select";
 }
 
 void require_result_size(const char* call, const ResultSpan& results, std::size_t key_count) {

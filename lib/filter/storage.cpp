@@ -6,17 +6,6 @@
 #include "overflow/overflow_entries.hpp"
 
 namespace bloomline::detail {
-namespace {
-
-// A mapped filter has its locks after its blocks, each on its own cache line. Smaller filters have
-// few enough writers in flight to share one line, and must stay small.
-constexpr std::size_t kPaddedLockBytes = kLockPartitionCount * kBlockBytes;
-
-std::size_t get_allocation_size(std::size_t blocks_size, const std::pmr::memory_resource* memory) {
-  return is_mapped(blocks_size, memory) ? blocks_size + kPaddedLockBytes : blocks_size;
-}
-
-}  // namespace
 
 FilterStorage::FilterStorage(const FilterData& source, std::pmr::memory_resource* memory)
     : FilterStorage(source, memory, source.block_count) {}
@@ -30,7 +19,7 @@ FilterStorage::FilterStorage(const FilterData& source, std::pmr::memory_resource
                              std::uint32_t capacity)
     : FilterStorage() {
   if (source.stored_overflow_count != 0) validate_stored_entries(source);
-  const std::size_t size = get_allocation_size(std::size_t{capacity} * source.block_bytes, memory);
+  const std::size_t size = std::size_t{capacity} * source.block_bytes;
   std::byte* const allocation =
       source.blocks == nullptr ? allocate_zeros(size, memory) : allocate_bytes(size, memory);
   adopt_settings(source, memory);
@@ -87,13 +76,6 @@ void FilterStorage::clear() noexcept {
   free_overflow_table(*this);
 }
 
-std::atomic<std::uint8_t>& FilterStorage::get_lock(std::size_t partition) const noexcept {
-  const std::size_t blocks_size = std::size_t{allocated_block_count_} * block_bytes;
-  if (!is_mapped(blocks_size, memory_)) return inline_locks_[partition];
-  return *reinterpret_cast<std::atomic<std::uint8_t>*>(blocks + blocks_size +
-                                                       partition * kBlockBytes);
-}
-
 void FilterStorage::adopt_settings(const FilterData& source,
                                    std::pmr::memory_resource* memory) noexcept {
   static_cast<FilterData&>(*this) = source;
@@ -105,9 +87,7 @@ void FilterStorage::adopt_settings(const FilterData& source,
 void FilterStorage::release() noexcept {
   if (overflow != nullptr) free_overflow_table(*this);
   if (allocated_block_count_ == 0) return;
-  free_bytes(blocks,
-             get_allocation_size(std::size_t{allocated_block_count_} * block_bytes, memory_),
-             memory_);
+  free_bytes(blocks, std::size_t{allocated_block_count_} * block_bytes, memory_);
 }
 
 void FilterStorage::move_from(FilterStorage& other) noexcept {

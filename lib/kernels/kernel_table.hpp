@@ -80,13 +80,6 @@ struct ColumnKernels {
   std::uint64_t (*compute_checksum)(const void* data, std::size_t size);
 };
 
-// Keys whose blocks and cells are known, so that a lock need not cover the mixing.
-struct LocatedKeys {
-  static constexpr std::size_t kMaxProbeBytes = 16;
-  alignas(64) std::array<std::uint32_t, kChunkSize> block_indices;
-  alignas(64) std::array<std::uint8_t, kChunkSize * kMaxProbeBytes> probes;
-};
-
 // One block format and k, on one target. An operation that the format lacks is null. The sources
 // in blocked/ and split_block/ fill these tables, starting from make_probe_kernels.
 struct Kernels : KeyKernels {
@@ -104,22 +97,17 @@ struct Kernels : KeyKernels {
 
   // Returns the block of a key, or its word in Layout::register_blocked.
   const std::byte* (*find_address)(const FilterData&, std::uint64_t hash) noexcept = nullptr;
-  // Fills the arrays of a LocatedKeys, for at most kChunkSize hashes. `probes` may be null.
+  // Writes the block index of each of at most kChunkSize hashes, and its probes unless `probes` is
+  // null. Both arrays have room for a multiple of 16 keys.
   void (*locate)(const FilterData&, const HashSpan& hashes, std::uint32_t* block_indices,
                  std::uint8_t* probes) = nullptr;
 
-  // These may run concurrently. A format has either the three lock-free writers, or the
-  // last two, whose caller excludes other writers from those blocks.
+  // These may run beside one another.
   CheckKernel check_concurrent = nullptr;
   KeyKernel check_one_concurrent = nullptr;
-  UpdateKernel add_lock_free = nullptr;
-  CheckKernel check_and_add_lock_free = nullptr;
-  KeyKernel check_and_add_one_lock_free = nullptr;
-  KeyKernel check_and_add_one_locked = nullptr;
-  // Adds each key i in `order`. Unless `results` is null, results[i] says whether it was present.
-  void (*check_and_add_located)(const FilterData&, const LocatedKeys& keys,
-                                std::span<const std::uint16_t> order,
-                                std::uint8_t* results) = nullptr;
+  UpdateKernel add_concurrent = nullptr;
+  CheckKernel check_and_add_concurrent = nullptr;
+  KeyKernel check_and_add_one_concurrent = nullptr;
 
   MergeKernel merge_union = nullptr;
   MergeKernel merge_intersection = nullptr;

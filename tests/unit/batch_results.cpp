@@ -65,14 +65,20 @@ TEST_CASE("a short output throws invalid_argument with its size and the required
   CHECK_ERROR(filter.check_batch(keys, bitmap), invalid_argument, "check_batch", "bitmap", "2",
               "3");
   CHECK_ERROR(filter.check_batch(make_sequence(0, 1), {}), invalid_argument, "0", "1");
-  CHECK_ERROR(filter.check_batch_concurrent(keys, bitmap), invalid_argument, "bitmap", "2", "3");
+  CHECK_ERROR(filter.check_batch_concurrent(keys, bitmap), invalid_argument,
+              "check_batch_concurrent: bitmap", "2", "3");
   CHECK_ERROR(filter.check_and_add_batch(keys, bitmap), invalid_argument, "check_and_add_batch",
               "2", "3");
-  CHECK_ERROR(filter.check_and_add_batch_concurrent(keys, bitmap), invalid_argument, "2", "3");
+  CHECK_ERROR(filter.check_and_add_batch_concurrent(keys, bitmap), invalid_argument,
+              "check_and_add_batch_concurrent: bitmap", "2", "3");
   CHECK_ERROR(filter.check_batch_bools(keys, bools), invalid_argument, "check_batch_bools", "16",
               "17");
   CHECK_ERROR(filter.select(keys, rows), invalid_argument, "select", "rows", "16", "17");
-  CHECK_ERROR(filter.select_concurrent(keys, rows), invalid_argument, "rows", "16", "17");
+  CHECK_ERROR(filter.select_concurrent(keys, rows), invalid_argument, "select_concurrent: rows",
+              "16", "17");
+  const std::array<std::uint32_t, 1> selection = {17};
+  CHECK_ERROR(filter.add_batch_concurrent(Column(keys).with_selection(selection)), invalid_argument,
+              "add_batch_concurrent: selection");
   CHECK_ERROR(filter.select(make_sequence(0, 2), std::span(rows).first(1)), invalid_argument, "1",
               "2");
   CHECK_ERROR(hash_batch({keys}, hashes), invalid_argument, "hash_batch", "16", "17");

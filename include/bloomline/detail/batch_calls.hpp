@@ -12,7 +12,8 @@ struct ResultSpan {
 
   Format format;
   void* data;
-  std::size_t size;  // In elements.
+  std::size_t size;            // In elements.
+  bool is_concurrent = false;  // Whether the name of the call, for errors, ends in _concurrent.
 };
 
 BLOOMLINE_API std::size_t check_column(const FilterData& filter, const ColumnData& column,
@@ -28,12 +29,12 @@ BLOOMLINE_API bool remove_hash(const FilterData& filter, std::uint64_t hash) noe
 BLOOMLINE_API std::size_t check_column_concurrent(const FilterData& filter,
                                                   const ColumnData& column,
                                                   const ResultSpan& results);
-BLOOMLINE_API void add_column_concurrent(const FilterStorage& filter, const ColumnData& column);
-BLOOMLINE_API std::size_t check_and_add_column_concurrent(const FilterStorage& filter,
+BLOOMLINE_API void add_column_concurrent(const FilterData& filter, const ColumnData& column);
+BLOOMLINE_API std::size_t check_and_add_column_concurrent(const FilterData& filter,
                                                           const ColumnData& column,
                                                           std::span<std::uint8_t> bitmap);
 BLOOMLINE_API bool check_hash_concurrent(const FilterData& filter, std::uint64_t hash) noexcept;
-BLOOMLINE_API bool check_and_add_hash_concurrent(const FilterStorage& filter,
+BLOOMLINE_API bool check_and_add_hash_concurrent(const FilterData& filter,
                                                  std::uint64_t hash) noexcept;
 
 BLOOMLINE_API std::size_t check_column_in_filters(const FilterList& filters,

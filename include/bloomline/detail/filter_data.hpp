@@ -2,7 +2,6 @@
 #pragma once
 
 #include <array>
-#include <atomic>
 #include <cstring>
 #include <optional>
 
@@ -97,9 +96,6 @@ struct FilterList {
   [[nodiscard]] const FilterData& get_middle() const noexcept { return (*this)[count / 2]; }
 };
 
-// Concurrent writers lock one of this many ranges of blocks at a time.
-inline constexpr std::size_t kLockPartitionCount = 32;
-
 // Owns its blocks, as a value. One that was moved from passes every key.
 class BLOOMLINE_API FilterStorage : public FilterData {
  public:
@@ -120,7 +116,6 @@ class BLOOMLINE_API FilterStorage : public FilterData {
   void clear() noexcept;
 
   [[nodiscard]] std::pmr::memory_resource* get_memory() const noexcept { return memory_; }
-  [[nodiscard]] std::atomic<std::uint8_t>& get_lock(std::size_t partition) const noexcept;
 
   // Null until a counter of a CountingFilter reaches 15. Kernels update it through FilterData.
   mutable CounterOverflow* overflow = nullptr;
@@ -135,9 +130,7 @@ class BLOOMLINE_API FilterStorage : public FilterData {
 
   std::pmr::memory_resource* memory_ = nullptr;
   std::uint32_t allocated_block_count_ = 0;  // 0 while `blocks` is inline_block_.
-  // It also keeps the locks off the cache line that probes read.
   alignas(8) std::array<std::byte, kBlockBytes> inline_block_{};
-  mutable std::array<std::atomic<std::uint8_t>, kLockPartitionCount> inline_locks_{};
 };
 
 // Lets the library reach the data of a public class.

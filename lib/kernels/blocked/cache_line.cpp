@@ -7,6 +7,7 @@
 
 #include "kernels/blocked/blocked.hpp"
 #include "kernels/blocked/lane_layout-inl.h"
+#include "kernels/blocked/shared_block-inl.h"
 #include "kernels/pipeline/batch_kernels-inl.h"
 #include "kernels/scan/statistics-inl.h"
 
@@ -14,9 +15,8 @@ HWY_BEFORE_NAMESPACE();
 namespace bloomline::detail::HWY_NAMESPACE {
 namespace {
 
-// With kSharedStores, other threads may be checking the block.
-template <class Layout, bool kSharedStores = false>
-struct CheckAndAddBits : MissOperation<CheckAndAddBits<Layout, kSharedStores>, Layout> {
+template <class Layout>
+struct CheckAndAddBits : MissOperation<CheckAndAddBits<Layout>, Layout> {
   using MissOperation<CheckAndAddBits, Layout>::MissOperation;
   using Lane = Layout::Lane;
 
@@ -27,11 +27,7 @@ struct CheckAndAddBits : MissOperation<CheckAndAddBits<Layout, kSharedStores>, L
       const Vec<Lane> bits = Layout::shift_to_cells(1, probes, i);
       const Vec<Lane> stored = Layout::load_part(block, i);
       misses = misses | hn::AndNot(stored, bits);
-      if constexpr (kSharedStores) {
-        simd::store_shared(stored | bits, block + i * sizeof bits);
-      } else {
-        store_vector(stored | bits, block + i * sizeof bits);
-      }
+      store_vector(stored | bits, block + i * sizeof bits);
     }
     return misses;
   }
@@ -47,34 +43,16 @@ struct AddBits : OperationBase<Layout> {
   }
 };
 
-template <class Layout>
-void check_and_add_located(const FilterData& filter, const LocatedKeys& keys,
-                           std::span<const std::uint16_t> order, std::uint8_t* results) {
-  using Operation = CheckAndAddBits<Layout, true>;
-  std::byte* const blocks = filter.blocks;
-  const auto apply = [&](std::size_t key) HWY_ATTR {
-    return Operation::find_misses(blocks + std::size_t{keys.block_indices[key]} * kBlockBytes,
-                                  &keys.probes[key * Layout::kProbeBytes]);
-  };
-  if (results == nullptr) {
-    for (const std::size_t i : order) apply(i);
-  } else {
-    for (const std::size_t i : order) {
-      results[i] = simd::is_all_zero(apply(i));
-    }
-  }
-}
-
 constexpr auto kCacheLineKernels = make_kernels_by_k([]<int kK> {
   using Layout = LaneLayout<kK, 1>;
-  using SharedCheck = CheckLanes<Layout, simd::kNeedsSharedLoads>;
   Kernels kernels = make_native_kernels<CheckLanes<Layout>, AddBits<Layout>>();
   kernels.check_and_add = check_batch<CheckAndAddBits<Layout>>;
   kernels.check_and_add_one = apply_to_key<CheckAndAddBits<Layout>>;
-  kernels.check_concurrent = check_batch<SharedCheck>;
-  kernels.check_one_concurrent = apply_to_key<SharedCheck>;
-  kernels.check_and_add_one_locked = apply_to_key<CheckAndAddBits<Layout, true>>;
-  kernels.check_and_add_located = check_and_add_located<Layout>;
+  kernels.check_concurrent = check_batch<CheckSharedBits<Layout>>;
+  kernels.check_one_concurrent = apply_to_key<CheckSharedBits<Layout>>;
+  kernels.add_concurrent = add_shared_batch<Layout>;
+  kernels.check_and_add_concurrent = check_and_add_shared_batch<Layout, true>;
+  kernels.check_and_add_one_concurrent = apply_to_key<CheckAndAddSharedBits<Layout>>;
   return add_bit_scan_kernels<Layout>(kernels);
 });
 

@@ -5,6 +5,7 @@
 #define HWY_TARGET_INCLUDE "kernels/blocked/counting.cpp"
 #include <hwy/foreach_target.h>
 
+#include "base/stack_array.hpp"
 #include "kernels/blocked/blocked.hpp"
 #include "kernels/blocked/lane_layout-inl.h"
 #include "kernels/pipeline/batch_kernels-inl.h"
@@ -55,23 +56,26 @@ class UpdateCounters : public OperationBase<Layout> {
   static HWY_NOINLINE void add_with_hot_keys(const FilterData& filter, const HashSpan& hashes) {
     constexpr std::size_t kPrefetchKeys = kCachePrefetchDistance * kGroupSize;
     std::byte* const blocks = filter.blocks;
-    LocatedKeys keys;
-    locate_keys<Layout>(filter, hashes, keys.block_indices.data(), keys.probes.data());
-    const auto get_block = [&](std::size_t key) HWY_ATTR {
-      return blocks + std::size_t{keys.block_indices[key]} * kBlockBytes;
-    };
-    std::uint32_t deferred[kChunkSize];  // A key, and above it the lanes that cross.
-    std::size_t deferred_count = 0;
     const std::size_t count = hashes.count;
+    const std::size_t padded_count = ceil_div(count, kGroupSize) * kGroupSize;
+    auto* const block_indices = BLOOMLINE_STACK_ARRAY(std::uint32_t, padded_count);
+    auto* const probes = BLOOMLINE_STACK_ARRAY(std::uint8_t, padded_count* kLaneCount);
+    locate_keys<Layout>(filter, hashes, block_indices, probes);
+    const auto get_block = [&](std::size_t key) HWY_ATTR {
+      return blocks + std::size_t{block_indices[key]} * kBlockBytes;
+    };
+    // Each entry is a key, and above it the lanes that cross.
+    auto* const deferred = BLOOMLINE_STACK_ARRAY(std::uint32_t, count);
+    std::size_t deferred_count = 0;
     for (std::size_t i = 0; i < count; ++i) {
       __builtin_prefetch(get_block(std::min(i + kPrefetchKeys, count - 1)));
-      const LimitLanes lanes = update_block(get_block(i), &keys.probes[i * kLaneCount]);
+      const LimitLanes lanes = update_block(get_block(i), &probes[i * kLaneCount]);
       deferred[deferred_count] = static_cast<std::uint32_t>(i) | lanes.crossing << 16;
       deferred_count += (lanes.saturated | lanes.crossing) != 0;
     }
     for (const std::uint32_t entry : std::span(deferred, deferred_count)) {
       const std::size_t i = entry & 0xffff;
-      update_table(*filter.owner, keys.block_indices[i], &keys.probes[i * kLaneCount], entry >> 16);
+      update_table(*filter.owner, block_indices[i], &probes[i * kLaneCount], entry >> 16);
     }
   }
 
@@ -162,11 +166,14 @@ class UpdateCounters : public OperationBase<Layout> {
 template <class Layout>
 std::size_t add_counting_batch(const FilterData& filter, const HashSpan& hashes) {
   using Increment = UpdateCounters<Layout, true>;
+  // It limits the probes that add_with_hot_keys holds on the stack to 8 KiB.
+  constexpr std::size_t kHotChunkSize = 8 * kChunkSize / Layout::kProbeBytes;
   for (std::size_t first = 0; first < hashes.count;) {
     const bool has_hot_keys = filter.owner->overflow != nullptr;
-    const HashSpan chunk{offset_bytes(hashes.data, 8 * first),
-                         std::min(has_hot_keys ? kChunkSize : 8 * kChunkSize, hashes.count - first),
-                         hashes.working_set_bytes};
+    const HashSpan chunk{
+        offset_bytes(hashes.data, 8 * first),
+        std::min(has_hot_keys ? kHotChunkSize : 8 * kChunkSize, hashes.count - first),
+        hashes.working_set_bytes};
     if (has_hot_keys) {
       Increment::add_with_hot_keys(filter, chunk);
     } else {

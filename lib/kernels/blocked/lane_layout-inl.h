@@ -120,21 +120,19 @@ struct LaneLayout : MixedLayout {
 };
 
 // Checks one key with find_misses, and a group with apply_to_group, which is in simd/ for each CPU.
-// With kSharedLoads, other threads may be writing the block.
-template <class Layout, bool kSharedLoads = false>
-struct CheckLanes : MissOperation<CheckLanes<Layout, kSharedLoads>, Layout> {
+template <class Layout>
+struct CheckLanes : MissOperation<CheckLanes<Layout>, Layout> {
   using MissOperation<CheckLanes, Layout>::MissOperation;
   using Lane = Layout::Lane;
   static constexpr bool kIsReadOnly = true;
-  static constexpr bool kUsesLaneCheck = simd::kHasLaneCheck<Layout> && !kSharedLoads;
+  static constexpr bool kUsesLaneCheck = simd::kHasLaneCheck<Layout>;
   static constexpr bool kShiftsFromTop = kUsesLaneCheck && simd::kShiftsFromTop<Layout>;
 
   static HWY_INLINE Vec<Lane> find_misses(std::byte* block, const std::uint8_t* probes) {
     Vec<Lane> misses = hn::Zero(Tag<Lane>());
 #pragma GCC unroll 16
     for (std::size_t i = 0; i < Layout::kVectorsPerBlock; ++i) {
-      const Vec<Lane> stored = kSharedLoads ? simd::load_shared<Lane>(block + i * sizeof misses)
-                                            : Layout::load_part(block, i);
+      const Vec<Lane> stored = Layout::load_part(block, i);
       misses = misses | Layout::select_empty_cells(
                             stored, Layout::shift_to_cells(Layout::kCellMask, probes, i));
     }

@@ -5,6 +5,8 @@
 #define HWY_TARGET_INCLUDE "kernels/blocked/register_blocked.cpp"
 #include <hwy/foreach_target.h>
 
+#include <atomic>
+
 #include "bloomline/detail/word_probe.hpp"
 #include "kernels/blocked/blocked.hpp"
 #include "kernels/blocked/mixer-inl.h"
@@ -126,9 +128,9 @@ constexpr Kernels kRegisterBlockedKernels = [] {
   kernels.check_and_add_one = apply_to_key<TestWord<FetchOr>>;
   kernels.check_concurrent = check_batch<TestWord<AtomicLoad>>;
   kernels.check_one_concurrent = apply_to_key<TestWord<AtomicLoad>>;
-  kernels.add_lock_free = update_batch<AddWord<AtomicFetchOr>>;
-  kernels.check_and_add_lock_free = check_batch<TestWord<AtomicFetchOr>>;
-  kernels.check_and_add_one_lock_free = apply_to_key<TestWord<AtomicFetchOr>>;
+  kernels.add_concurrent = update_batch<AddWord<AtomicFetchOr>>;
+  kernels.check_and_add_concurrent = check_batch<TestWord<AtomicFetchOr>>;
+  kernels.check_and_add_one_concurrent = apply_to_key<TestWord<AtomicFetchOr>>;
   return add_bit_scan_kernels<WordLayout>(kernels);
 }();
 

@@ -45,10 +45,9 @@ inline constexpr std::size_t kMaxDictionaryTableSize = std::size_t{1} << 18;
 // Fewer strings than this are hashed one by one, because the passes over a tile have a fixed cost.
 inline constexpr std::size_t kMinTiledStringCount = 32;
 
-// The prefetch distance of a concurrent writer, in keys.
-inline constexpr std::size_t kLockPrefetchKeys = 48;
-
-// A lock is held for about a microsecond, so a waiter polls it this often before it sleeps.
-inline constexpr int kLockSpinCount = 2000;
+// The prefetch distances of a concurrent writer, in groups. That of locks is short, so that another
+// writer rarely takes a lock's cache line between the prefetch and the use.
+inline constexpr std::size_t kLockedBlockPrefetchDistance = 3;
+inline constexpr std::size_t kLockPrefetchDistance = 1;
 
 }  // namespace bloomline::detail

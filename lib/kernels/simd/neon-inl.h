@@ -28,15 +28,6 @@ HWY_INLINE VecU64 load_words(auto& cursor, std::size_t first) {
   return cast_to_u64(VecU8(vcombine_u8(low, high)));
 }
 
-inline constexpr bool kNeedsSharedLoads = false;
-
-template <class V>
-HWY_INLINE void store_shared(V v, std::byte* destination) {
-  asm volatile("str %q1, %0"
-               : "=Q"(*reinterpret_cast<std::byte(*)[sizeof v]>(destination))
-               : "w"(v.raw));
-}
-
 template <class Layout>
 inline constexpr bool kHasLaneCheck = true;
 

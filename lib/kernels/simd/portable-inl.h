@@ -4,7 +4,6 @@
 #include <hwy/highway.h>
 
 #include <algorithm>
-#include <atomic>
 
 #include "base/bits.hpp"
 #include "bloomline/detail/mixer.hpp"
@@ -171,32 +170,6 @@ HWY_INLINE void shuffle_bytes(const void* source, const std::uint8_t* indices, v
     store_unaligned<std::uint8_t>((indices[i] & kSkipLane) != 0 ? 0 : value, destination, i);
   }
 }
-
-// Stores to a block that other threads may be checking, and loads from it.
-template <class V>
-HWY_INLINE void store_shared(V v, std::byte* destination) {
-  using T = hn::TFromV<V>;
-  T lanes[kLanes<T>];
-  store_vector(v, lanes);
-  for (std::size_t i = 0; i < kLanes<T>; ++i) {
-    std::atomic_ref(reinterpret_cast<T*>(destination)[i])
-        .store(lanes[i], std::memory_order_relaxed);
-  }
-}
-
-template <class T>
-HWY_INLINE Vec<T> load_shared(std::byte* source) {
-  T lanes[kLanes<T>];
-  for (std::size_t i = 0; i < kLanes<T>; ++i) {
-    lanes[i] = std::atomic_ref(reinterpret_cast<T*>(source)[i]).load(std::memory_order_relaxed);
-  }
-  return load_vector(Tag<T>(), lanes);
-}
-
-// C++ has no atomic vector access. An architecture may write store_shared as one instruction in
-// asm, which a compiler can neither split nor repeat with other values. Bits only change from 0 to
-// 1, so an ordinary vector load then sees each byte before or after the store, and either is right.
-inline constexpr bool kNeedsSharedLoads = true;
 
 }  // namespace portable
 

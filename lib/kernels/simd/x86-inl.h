@@ -170,15 +170,6 @@ HWY_INLINE Vec<T> compress_lanes(Vec<T> v, std::uint32_t keep) {
 #endif
 }
 
-inline constexpr bool kNeedsSharedLoads = false;
-
-template <class V>
-HWY_INLINE void store_shared(V v, std::byte* destination) {
-  asm volatile("vmovups %1, %0"
-               : "=m"(*reinterpret_cast<std::byte(*)[sizeof v]>(destination))
-               : "v"(v.raw));
-}
-
 // A tree of these packs turns one vector per key into one byte per key in each 128-bit lane. `a`
 // and `b` hold kKeyCount keys together. Saturation preserves both a sign and a nonzero value.
 template <std::size_t kKeyCount, class V>
