@@ -12,6 +12,7 @@ option(BLOOMLINE_BUILD_PYTHON "Build the Python extension module" OFF)
 option(BLOOMLINE_BUILD_EXAMPLES "Build the examples whose dependencies are found" OFF)
 option(BLOOMLINE_BUILD_FUZZERS "Build the libFuzzer targets (requires Clang)" OFF)
 option(BLOOMLINE_INSTALL "Add the install and package rules" ${PROJECT_IS_TOP_LEVEL})
+option(BLOOMLINE_OPTIMIZE_DEBUG "Optimize the library in Debug builds too, as its stack limits require" ON)
 option(BLOOMLINE_AVX512 "Compile the AVX-512 kernels on x86-64" ON)
 
 include(cmake/Requirements.cmake)

@@ -24,6 +24,8 @@ target_compile_options(
           -fno-fast-math -ffp-contract=off
           # The column loops rely on the vectorizer, which GCC restricts at -O2.
           $<$<CONFIG:Release,RelWithDebInfo>:-O3>
+          # Unoptimized kernels exceed the stack limits. The build type None adds no flags at all.
+          $<$<AND:$<BOOL:${BLOOMLINE_OPTIMIZE_DEBUG}>,$<NOT:$<CONFIG:Release,RelWithDebInfo,MinSizeRel,None>>>:-O3>
           # A program linked with --gc-sections keeps only the functions that it reaches.
           -ffunction-sections -fdata-sections)
 

@@ -11,6 +11,8 @@
 // Threads: any number of threads may pass one handle as a pointer to const at once. A call that
 // takes it as non-const needs exclusive access. The calls that end in `_concurrent` are the
 // exception: they may run beside one another, and beside no other call on that filter.
+//
+// Stack: a call with up to 64 keys uses at most 8 KiB, and any call at most 32 KiB.
 #ifndef BLOOMLINE_BLOOMLINE_H
 #define BLOOMLINE_BLOOMLINE_H
 

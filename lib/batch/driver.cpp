@@ -20,8 +20,9 @@ namespace {
 
 // The general route: one probe for each chunk. `source` are the arguments of a ChunkSource.
 [[gnu::noinline]] void probe_chunks(ChunkProbe probe, ResultWriter& writer, const auto&... source) {
-  for (ChunkSource chunk(source...); chunk.advance();) {
-    InPlaceChunkBitmap buffer;
+  BLOOMLINE_DECLARE_CHUNK_SOURCE(chunk, source...);
+  auto* const buffer = BLOOMLINE_STACK_ARRAY(std::uint64_t, chunk.get_capacity() / 64);
+  while (chunk.advance()) {
     std::uint8_t* const hits = writer.choose_hit_buffer(chunk.get_first(), buffer);
     probe(chunk, hits);
     writer.write_chunk(chunk.get_first(), chunk.get_count(), hits, chunk.get_validity());
@@ -32,11 +33,13 @@ namespace {
 // null policy, and a row then costs one bit lookup.
 [[gnu::noinline]] void check_dictionary(const KeyColumns& keys, const ValueRange& dictionary,
                                         ChunkProbe probe, ResultWriter& writer) {
-  alignas(64) std::array<std::uint64_t, kMaxDictionaryTableSize / 64> table;
   assert(dictionary.count <= kMaxDictionaryTableSize);
-  ResultWriter table_writer(keys, {ResultSpan::Format::bitmap, table.data(), sizeof table});
-  probe_chunks(probe, table_writer, keys.kernels, dictionary);
-  look_up_rows(keys, table.data(), writer);
+  const std::size_t word_count = ceil_div(dictionary.count, 64);
+  auto* const table = BLOOMLINE_STACK_ARRAY(std::uint64_t, word_count);
+  ResultWriter table_writer(keys, {ResultSpan::Format::bitmap, table, 8 * word_count});
+  const std::size_t chunk_size = choose_chunk_size(8 * word_count);
+  probe_chunks(probe, table_writer, keys.kernels, dictionary, chunk_size);
+  look_up_rows(keys, table, writer, 2 * chunk_size);  // It has fewer buffers than a probe.
 }
 
 // Replaces each bit with the XOR of itself and all lower bits of the bitmap.
@@ -56,15 +59,17 @@ void compute_prefix_xor(std::span<std::uint64_t> words) {
                                   ChunkProbe probe, ResultWriter& writer) {
   const ColumnKernels& kernels = keys.kernels;
   const ColumnData& column = keys.column;
-  ChunkSource runs(kernels, run_values);
+  BLOOMLINE_DECLARE_CHUNK_SOURCE(runs, kernels, run_values);
   ChunkBitmap run_hits{};
-  HashBuffer run_ends;
+  const HashBuffer run_ends = runs.get_hash_buffer();  // It is free once the runs are probed.
+  const std::size_t max_word_count = ceil_div(std::min(kInPlaceChunkSize, column.row_count), 64);
+  auto* const hits = BLOOMLINE_STACK_ARRAY(std::uint64_t, max_word_count);
+  auto* const row_validity = BLOOMLINE_STACK_ARRAY(std::uint64_t, max_word_count);
   std::size_t run = 0;  // Within the chunk of `runs`.
 
   for (std::size_t first = 0; first < column.row_count; first += kInPlaceChunkSize) {
     const std::size_t count = std::min(kInPlaceChunkSize, column.row_count - first);
-    InPlaceChunkBitmap hits;
-    const std::span words = std::span(hits).first(ceil_div(count, 64));
+    const std::span words(hits, ceil_div(count, 64));
     std::ranges::fill(words, 0);
     std::uint64_t previous_result = 0;
     for (std::size_t row = 0; row < count;) {
@@ -94,12 +99,11 @@ void compute_prefix_xor(std::span<std::uint64_t> words) {
     }
     compute_prefix_xor(words);
     words.back() &= make_low_mask((count - 1) % 64 + 1);
-    InPlaceChunkBitmap valid;
     const bool has_nulls = column.row_validity.bits != nullptr;
     if (has_nulls) {
-      kernels.gather_bits(column.row_validity, {.first = first, .count = count}, valid.data());
+      kernels.gather_bits(column.row_validity, {.first = first, .count = count}, row_validity);
     }
-    writer.write_chunk(first, count, hits.data(), has_nulls ? valid.data() : nullptr);
+    writer.write_chunk(first, count, hits, has_nulls ? row_validity : nullptr);
   }
 }
 
@@ -206,9 +210,10 @@ std::size_t check_rows(const KeyColumns& keys, const ResultSpan& results, ChunkP
 }
 
 [[gnu::noinline]] void look_up_rows(const KeyColumns& keys, const std::uint64_t* table,
-                                    ResultWriter& writer) {
+                                    ResultWriter& writer, std::size_t max_chunk_size) {
   assert(keys.column_count == 1 && keys.column.encoding == RowEncoding::dictionary);
-  for (ChunkSource chunk(keys); chunk.advance_rows();) {
+  BLOOMLINE_DECLARE_CHUNK_SOURCE(chunk, keys, max_chunk_size);
+  while (chunk.advance_rows()) {
     ChunkBitmap hits;
     keys.kernels.look_up_bits(table, keys.column.values.value_count, chunk.get_values(),
                               hits.data());
@@ -222,11 +227,11 @@ std::size_t check_and_add_rows(const KeyColumns& keys, std::span<std::uint8_t> b
   const std::size_t key_count = keys.column.selected_count;
   validate_check(call, keys, results);
   ResultWriter writer(keys, results);
-  for (ChunkSource chunk(keys); chunk.advance();) {
+  BLOOMLINE_DECLARE_CHUNK_SOURCE(chunk, keys);
+  while (chunk.advance()) {
     const std::size_t first = chunk.get_first();
     const std::size_t count = chunk.get_count();
-    HashBuffer buffer;
-    const HashSpan hashes = chunk.hash_valid_keys(buffer);
+    const HashSpan hashes = chunk.hash_valid_keys();
     ChunkBitmap hits;
     hits.fill(~std::uint64_t{0});
     const auto write_results = [&] {

@@ -16,7 +16,7 @@ using ChunkProbe = FunctionRef<void(ChunkSource& chunk, std::uint8_t* bitmap)>;
 void validate_check(const char* call, const KeyColumns& keys, const ResultSpan& results);
 
 // Does all of check_batch, check_batch_bools or select but the probing, and returns the number of
-// hits. `in_place_size` is as in ChunkSource.
+// hits. `in_place_size` is the `max_size` of its ChunkSource.
 std::size_t check_rows(const KeyColumns& keys, const ResultSpan& results, ChunkProbe probe,
                        std::size_t in_place_size = kChunkSize);
 
@@ -25,8 +25,7 @@ std::size_t check_rows(const KeyColumns& keys, const ResultSpan& results, ChunkP
 std::size_t check_hashed_rows(const KeyColumns& keys, const ResultSpan& results,
                               const auto& probe) {
   const auto hash_and_probe = [&](ChunkSource& chunk, std::uint8_t* bitmap) {
-    HashBuffer buffer;
-    probe(chunk.hash_keys(buffer), bitmap);
+    probe(chunk.hash_keys(), bitmap);
   };
   return check_rows(keys, results, hash_and_probe, kInPlaceChunkSize);
 }
@@ -34,7 +33,8 @@ std::size_t check_hashed_rows(const KeyColumns& keys, const ResultSpan& results,
 // Writes the result of each row of a dictionary column from `table`, which has a bit for each value
 // in whole words, and at least one word. check_rows over the values gives such a table. It reads
 // no value, so the column need only have passed validate_rows.
-void look_up_rows(const KeyColumns& keys, const std::uint64_t* table, ResultWriter& writer);
+void look_up_rows(const KeyColumns& keys, const std::uint64_t* table, ResultWriter& writer,
+                  std::size_t max_chunk_size = kChunkSize);
 
 // Adds at most kChunkSize hashes, and clears the bit of each that was absent. `bitmap` starts as
 // all ones, and the bits past the hashes are ignored.

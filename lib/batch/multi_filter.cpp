@@ -105,9 +105,9 @@ std::size_t check_column_in_filters(const FilterList& filters, const ColumnData&
   if (filters.count == 0) return 0;
 
   std::size_t total_hit_count = 0;
-  for (ChunkSource chunk(keys); chunk.advance();) {
-    HashBuffer buffer;
-    const HashSpan hashes = chunk.hash_keys(buffer);
+  BLOOMLINE_DECLARE_CHUNK_SOURCE(chunk, keys);
+  while (chunk.advance()) {
+    const HashSpan hashes = chunk.hash_keys();
     std::uint8_t* const output = bitmaps.data() + chunk.get_first() / 8;
     std::size_t hit_count = check_hashes_in_filters(filters, hashes, output, bitmap_bytes);
     // Without nulls, the kernels have written the final results.

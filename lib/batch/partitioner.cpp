@@ -31,8 +31,10 @@ class Partitioner {
   [[nodiscard]] std::byte* get_start(std::size_t partition) const {
     return hashes_ + partition * stride_;
   }
+  // It is not inlined, so that its buffers are not on the stack during a flush.
+  [[gnu::noinline]] void scatter_hashes(HashSpan hashes);
   void probe_partition(std::size_t partition);
-  void write_results();
+  [[gnu::noinline]] void write_results();
 
   const FilterData& filter_;
   const Kernels& kernels_;
@@ -69,6 +71,10 @@ void Partitioner::push(HashSpan hashes) {
   for (std::size_t i = 0; i < partition_count_; ++i) {
     if (static_cast<std::size_t>(get_start(i + 1) - ends_[i]) < 8 * hashes.count) flush();
   }
+  scatter_hashes(hashes);
+}
+
+void Partitioner::scatter_hashes(HashSpan hashes) {
   std::array<std::uint32_t, kChunkSize> block_indices;
   kernels_.locate(filter_, hashes, block_indices.data(), nullptr);
   const int shift = shift_;
@@ -116,7 +122,7 @@ void Partitioner::probe_partition(std::size_t partition) {
   }
   for (std::size_t first = 0; first < key_count; first += kInPlaceChunkSize) {
     const std::size_t count = std::min(kInPlaceChunkSize, key_count - first);
-    InPlaceChunkBitmap hits;
+    std::array<std::uint64_t, kInPlaceChunkSize / 64> hits;
     kernels_.check(filter_, {start + 8 * first, count, size}, hits.data());
     kernels_.columns->expand_bits(hits.data(), count,
                                   reinterpret_cast<std::uint8_t*>(start + first));
@@ -152,6 +158,15 @@ void Partitioner::flush() {
   flushed_count_ += std::exchange(pending_count_, 0);
 }
 
+// Probes every key into `bitmap`. It is not inlined, so that it releases its buffers.
+[[gnu::noinline]] void probe_partitions(const FilterData& filter, const KeyColumns& keys,
+                                        std::span<std::byte> scratch, std::uint8_t* bitmap) {
+  Partitioner partitioner(filter, scratch, bitmap);
+  BLOOMLINE_DECLARE_CHUNK_SOURCE(chunk, keys);
+  while (chunk.advance()) partitioner.push(chunk.hash_keys());
+  partitioner.flush();
+}
+
 }  // namespace
 
 std::size_t check_partitioned(const FilterData& filter, const ColumnData& column,
@@ -161,13 +176,11 @@ std::size_t check_partitioned(const FilterData& filter, const ColumnData& column
   require_result_size("check_batch", results, column.selected_count);
   validate_keys("check_batch", keys);
   auto* const bitmap = static_cast<std::uint8_t*>(results.data);
-  Partitioner partitioner(filter, scratch, bitmap);
-  HashBuffer buffer;
-  for (ChunkSource chunk(keys); chunk.advance();) partitioner.push(chunk.hash_keys(buffer));
-  partitioner.flush();
+  probe_partitions(filter, keys, scratch, bitmap);
 
   ResultWriter writer(keys, results);
-  for (ChunkSource chunk(keys, kInPlaceChunkSize); chunk.advance();) {
+  BLOOMLINE_DECLARE_CHUNK_SOURCE(chunk, keys, kInPlaceChunkSize);
+  while (chunk.advance()) {
     writer.write_chunk(chunk.get_first(), chunk.get_count(), bitmap + chunk.get_first() / 8,
                        chunk.get_validity());
   }

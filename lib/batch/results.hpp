@@ -24,10 +24,9 @@ class ResultWriter {
 
   // Returns where the bits of the keys from `first` on need no copy: in the results if those are a
   // bitmap, else in `buffer`.
-  [[nodiscard]] std::uint8_t* choose_hit_buffer(std::size_t first,
-                                                InPlaceChunkBitmap& buffer) const {
+  [[nodiscard]] std::uint8_t* choose_hit_buffer(std::size_t first, std::uint64_t* buffer) const {
     return format_ == ResultSpan::Format::bitmap ? static_cast<std::uint8_t*>(output_) + first / 8
-                                                 : reinterpret_cast<std::uint8_t*>(buffer.data());
+                                                 : reinterpret_cast<std::uint8_t*>(buffer);
   }
 
   // Takes a bit for each of `count` keys from key `first` on, which is a multiple of 64. Row

@@ -125,6 +125,10 @@ std::uint64_t HashCollector::estimate_for_growth(const HashSpan& pending) {
   if (sketch_ != nullptr) return sketch_->estimate_count();
   const std::size_t entry_count = get_entry_count() + pending.count;
   if (entry_count <= kMaxUnsketchedCount) return count_exactly(pending, entry_count);
+  return estimate_and_keep_sketch(pending);
+}
+
+std::uint64_t HashCollector::estimate_and_keep_sketch(const HashSpan& pending) {
   const HyperLogLog sketch = compute_sketch(pending);
   const std::uint64_t count = sketch.estimate_count();
   if (count >= kMinKeptSketchCount) {
@@ -133,13 +137,17 @@ std::uint64_t HashCollector::estimate_for_growth(const HashSpan& pending) {
   return count;
 }
 
+std::uint64_t HashCollector::estimate_by_sketch(const HashSpan& pending) const {
+  return compute_sketch(pending).estimate_count();
+}
+
 HyperLogLog HashCollector::compute_sketch(const HashSpan& pending) const {
   HyperLogLog sketch = sketch_ != nullptr ? *sketch_ : HyperLogLog(seed_);
   const auto add_span = [&](const HashSpan& span) { sketch.add_hashes(span.data, span.count); };
   if (sketch_ != nullptr) {
     add_span(log_.get_window());
   } else {
-    for_each_span(add_span);
+    for_each_short_span(add_span);
   }
   add_span(pending);
   return sketch;
@@ -149,7 +157,7 @@ std::uint64_t HashCollector::estimate_count(const HashSpan& pending) const {
   // So few entries leave half of the registers zero, which keeps any estimate below the limit.
   const std::size_t entry_count = get_entry_count() + pending.count;
   if (entry_count <= HyperLogLog::kRegisterCount / 2) return count_exactly(pending, entry_count);
-  const std::uint64_t estimate = compute_sketch(pending).estimate_count();
+  const std::uint64_t estimate = estimate_by_sketch(pending);
   // Only chosen keys give such an estimate, which must not size a filter.
   if (estimate / 2 > std::max(entry_count, merged_entry_count_))
     return count_exactly(pending, entry_count);
@@ -178,7 +186,7 @@ HashSet HashCollector::copy_to_set(const HashSpan& pending, std::size_t expected
     const auto insert_span = [&](const HashSpan& hashes) {
       has_room = has_room && insert_hashes(set, hashes) == hashes.count;
     };
-    for_each_span(insert_span);
+    for_each_short_span(insert_span);
     insert_span(pending);
     if (has_room) return set;
   }
@@ -203,6 +211,12 @@ std::size_t HashCollector::insert_hashes(HashSet& set, const HashSpan& hashes) c
 
 void HashCollector::for_each_span(HashVisitor visit) const {
   set_.for_each_span(visit);
+  log_.for_each_span(visit);
+}
+
+void HashCollector::for_each_short_span(HashVisitor visit) const {
+  constexpr std::size_t kShortSpanSize = 64;
+  set_.for_each_span(visit, kShortSpanSize);
   log_.for_each_span(visit);
 }
 

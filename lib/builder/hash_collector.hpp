@@ -55,11 +55,18 @@ class HashCollector {
  private:
   // Returns false if the count with `pending` exceeds max_count_.
   bool make_room(const HashSpan& pending);
-  void move_log_to_set(std::size_t expected_count);
   std::uint64_t estimate_for_growth(const HashSpan& pending);
+  // Like for_each_span, with a smaller buffer, for a caller that has a sketch on the stack.
+  void for_each_short_span(HashVisitor visit) const;
+
+  // These hold a sketch or a set on the stack. They are not inlined, so that it holds only one.
+  [[gnu::noinline]] void move_log_to_set(std::size_t expected_count);
+  [[gnu::noinline]] std::uint64_t estimate_and_keep_sketch(const HashSpan& pending);
+  [[nodiscard, gnu::noinline]] std::uint64_t estimate_by_sketch(const HashSpan& pending) const;
+  [[nodiscard, gnu::noinline]] std::uint64_t count_exactly(const HashSpan& pending,
+                                                           std::size_t expected_count) const;
+
   [[nodiscard]] HyperLogLog compute_sketch(const HashSpan& pending) const;
-  [[nodiscard]] std::uint64_t count_exactly(const HashSpan& pending,
-                                            std::size_t expected_count) const;
   [[nodiscard]] HashSet copy_to_set(const HashSpan& pending, std::size_t expected_count,
                                     std::pmr::memory_resource* memory) const;
   // Stops before a new hash that does not fit, and returns how many it consumed.

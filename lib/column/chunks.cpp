@@ -15,24 +15,28 @@ namespace {
 // `source` are the arguments of a ChunkSource.
 [[gnu::noinline]] void for_each_chunk(FunctionRef<void(ChunkSource&)> visit,
                                       const auto&... source) {
-  for (ChunkSource chunk(source...); chunk.advance();) visit(chunk);
+  BLOOMLINE_DECLARE_CHUNK_SOURCE(chunk, source...);
+  while (chunk.advance()) visit(chunk);
 }
 
 // Sets the bit of each dictionary value that a row uses. Stores of bytes do not depend on one
-// another, as updates of one word do, so the table starts as bytes where those fit.
-[[gnu::noinline]] void mark_used_values(const KeyColumns& keys, std::span<std::uint8_t> table) {
-  const std::size_t value_count = keys.column.values.value_count;
-  const std::size_t bitmap_bytes = 8 * ceil_div(value_count, 64);
-  const bool uses_bytes = value_count <= table.size();
-  std::fill_n(table.begin(), uses_bytes ? 8 * bitmap_bytes : bitmap_bytes, 0);
-  for (ChunkSource chunk(keys); chunk.advance_rows();) {
+// another, as updates of one word do, so a small dictionary is first marked in bytes.
+[[gnu::noinline]] void mark_used_values(const KeyColumns& keys, std::span<std::uint8_t> bitmap) {
+  const std::size_t byte_count = 8 * bitmap.size();
+  const bool uses_bytes = byte_count <= kMaxDictionaryTableSize / 8;
+  const std::size_t scratch_bytes = uses_bytes ? byte_count : 0;
+  auto* const scratch = BLOOMLINE_STACK_ARRAY(std::uint8_t, scratch_bytes);
+  std::uint8_t* const table = uses_bytes ? scratch : bitmap.data();
+  std::fill_n(table, uses_bytes ? byte_count : bitmap.size(), 0);
+  // No consumer has buffers here, so the chunks may be twice as large.
+  BLOOMLINE_DECLARE_CHUNK_SOURCE(chunk, keys, 2 * choose_chunk_size(bitmap.size() + scratch_bytes));
+  auto* const valid_indices = reinterpret_cast<std::uint32_t*>(chunk.get_hash_buffer().data());
+  while (chunk.advance_rows()) {
     const ValueRange& rows = chunk.get_values();
-    std::array<std::uint32_t, kChunkSize> valid_indices;
-    const std::uint32_t* const indices =
-        rows.valid != nullptr ? valid_indices.data() : rows.indices;
-    const std::size_t count = rows.valid != nullptr ? keys.kernels.compress_indices(
-                                                          rows, rows.valid, valid_indices.data())
-                                                    : rows.count;
+    const std::uint32_t* const indices = rows.valid != nullptr ? valid_indices : rows.indices;
+    const std::size_t count = rows.valid != nullptr
+                                  ? keys.kernels.compress_indices(rows, rows.valid, valid_indices)
+                                  : rows.count;
     if (uses_bytes) {
 #pragma GCC unroll 8
       for (std::size_t i = 0; i < count; ++i) table[load_unaligned<std::uint32_t>(indices, i)] = 1;
@@ -43,21 +47,23 @@ namespace {
       }
     }
   }
-  for (std::size_t i = 0; uses_bytes && i < bitmap_bytes; ++i) {
-    table[i] = pack_bytes_to_bits(load_unaligned<std::uint64_t>(table.data(), i));
+  for (std::size_t i = 0; uses_bytes && i < bitmap.size(); ++i) {
+    bitmap[i] = pack_bytes_to_bits(load_unaligned<std::uint64_t>(table, i));
   }
 }
 
 // Visits the values of a dictionary, with the unused ones as nulls.
 [[gnu::noinline]] void for_each_used_value(const KeyColumns& keys, const ValueRange& dictionary,
                                            FunctionRef<void(ChunkSource&)> visit) {
-  alignas(64) std::array<std::uint64_t, kMaxDictionaryTableSize / 64> used;
-  mark_used_values(keys, {reinterpret_cast<std::uint8_t*>(used.data()), sizeof used});
+  assert(dictionary.count <= kMaxDictionaryTableSize);
+  const std::size_t word_count = ceil_div(dictionary.count, 64);
+  auto* const used = BLOOMLINE_STACK_ARRAY(std::uint64_t, word_count);
+  mark_used_values(keys, {reinterpret_cast<std::uint8_t*>(used), 8 * word_count});
   const auto visit_used = [&](ChunkSource& chunk) {
     chunk.intersect_validity(&used[chunk.get_first() / 64]);
     visit(chunk);
   };
-  for_each_chunk(visit_used, keys.kernels, dictionary);
+  for_each_chunk(visit_used, keys.kernels, dictionary, choose_chunk_size(8 * word_count));
 }
 
 }  // namespace
@@ -72,10 +78,10 @@ bool ChunkSource::advance_rows() {
              rows_.indices != nullptr ? rows_.indices + first : nullptr};
   if (is_encoded()) {
     if (column_->row_validity.bits != nullptr) {
-      kernels_.gather_bits(column_->row_validity, values_, valid_.data());
-      values_.valid = valid_.data();
+      kernels_.gather_bits(column_->row_validity, values_, valid_);
+      values_.valid = valid_;
     }
-    values_.indices = decode_rows(kernels_, *column_, values_, indices_.data());
+    values_.indices = decode_rows(kernels_, *column_, values_, hashes_, indices_);
   }
   return true;
 }
@@ -84,17 +90,17 @@ bool ChunkSource::advance() {
   if (!advance_rows()) return false;
   const ValueArray& array = *values_.array;
   if (array.type == ValueType::null) {
-    valid_.fill(0);
+    std::fill_n(valid_, ceil_div(values_.count, 64), 0);
   } else if (array.validity.bits == nullptr) {
     return true;
   } else if (values_.valid == nullptr) {
-    kernels_.gather_bits(array.validity, values_, valid_.data());
+    kernels_.gather_bits(array.validity, values_, valid_);
   } else {
     ChunkBitmap value_bits;
     kernels_.gather_bits(array.validity, values_, value_bits.data());
     intersect_validity(value_bits.data());
   }
-  values_.valid = valid_.data();
+  values_.valid = valid_;
   return true;
 }
 
@@ -102,24 +108,24 @@ void ChunkSource::intersect_validity(const std::uint64_t* valid) {
   for (std::size_t i = 0; i < ceil_div(values_.count, 64); ++i) {
     valid_[i] = values_.valid != nullptr ? valid_[i] & valid[i] : valid[i];
   }
-  values_.valid = valid_.data();
+  values_.valid = valid_;
 }
 
-HashSpan ChunkSource::hash_keys(HashBuffer& buffer) {
+HashSpan ChunkSource::hash_keys() {
   if (is_in_place()) return {offset_bytes(values_.array->data, 8 * values_.first), values_.count};
   if (combined_keys_) {
-    hash_rows(buffer.data());
+    hash_rows(hashes_.data());
   } else {
-    kernels_.hash_values(values_, buffer.data());
+    kernels_.hash_values(values_, hashes_.data());
   }
-  return {buffer.data(), values_.count};
+  return {hashes_.data(), values_.count};
 }
 
-HashSpan ChunkSource::hash_valid_keys(HashBuffer& buffer) {
-  assert(values_.count <= buffer.size());
-  const HashSpan hashes = hash_keys(buffer);
+HashSpan ChunkSource::hash_valid_keys() {
+  assert(values_.count <= hashes_.size());
+  const HashSpan hashes = hash_keys();
   if (values_.valid == nullptr) return hashes;
-  return {buffer.data(), kernels_.compress_hashes(hashes, values_.valid, buffer.data())};
+  return {hashes_.data(), kernels_.compress_hashes(hashes, values_.valid, hashes_.data())};
 }
 
 [[gnu::noinline]] void ChunkSource::hash_rows(std::uint64_t* hashes) {
@@ -133,13 +139,12 @@ HashSpan ChunkSource::hash_valid_keys(HashBuffer& buffer) {
   if (!combined_keys_) return;
   combined_keys_->for_each_column([&](const ColumnData& column, std::size_t index) {
     if (index == 0) return;
-    ChunkSource chunk({kernels_, column});
+    BLOOMLINE_DECLARE_CHUNK_SOURCE(chunk, {kernels_, column}, max_count_);
     chunk.first_ = first_;
     chunk.advance();
     assert(chunk.get_count() == values_.count);
-    HashBuffer column_hashes;
-    hash_column(chunk.values_, column_hashes.data());
-    kernels_.combine_hashes(column_hashes.data(), values_.count, hashes);
+    hash_column(chunk.values_, chunk.hashes_.data());
+    kernels_.combine_hashes(chunk.hashes_.data(), values_.count, hashes);
     if (chunk.get_validity() != nullptr) intersect_validity(chunk.get_validity());
   });
 }
@@ -157,10 +162,7 @@ void for_each_deduplicated_chunk(const KeyColumns& keys, FunctionRef<void(ChunkS
 
 void for_each_hash_chunk(const KeyColumns& keys, Repeats repeats,
                          FunctionRef<void(const HashSpan&)> visit) {
-  const auto visit_hashes = [&](ChunkSource& chunk) {
-    HashBuffer buffer;
-    visit(chunk.hash_valid_keys(buffer));
-  };
+  const auto visit_hashes = [&](ChunkSource& chunk) { visit(chunk.hash_valid_keys()); };
   if (repeats == Repeats::ignore) {
     for_each_deduplicated_chunk(keys, visit_hashes);
   } else {

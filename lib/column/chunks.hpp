@@ -2,9 +2,11 @@
 // into hashes and a validity bitmap, so that no consumer depends on the form of a column.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <optional>
 
+#include "base/stack_array.hpp"
 #include "bloomline/column.hpp"
 #include "kernels/kernel_table.hpp"
 
@@ -15,8 +17,16 @@ inline constexpr std::size_t kInPlaceChunkSize = 8 * kChunkSize;
 
 // A bit for each key of a chunk.
 using ChunkBitmap = std::array<std::uint64_t, kChunkSize / 64>;
-using InPlaceChunkBitmap = std::array<std::uint64_t, kInPlaceChunkSize / 64>;
-struct alignas(64) HashBuffer : std::array<std::uint64_t, kChunkSize> {};
+
+// Room for the hashes of a chunk.
+using HashBuffer = std::span<std::uint64_t>;
+
+// Returns a chunk size whose buffers, with those of any consumer, fit on the stack beside a table
+// of `table_bytes`, which is at most 18 KiB.
+constexpr std::size_t choose_chunk_size(std::size_t table_bytes) {
+  if (table_bytes <= std::size_t{4} << 10) return kChunkSize;
+  return table_bytes <= std::size_t{12} << 10 ? kChunkSize / 2 : kChunkSize / 4;
+}
 
 // The keys of a batch, and the kernels that read them. With several columns, the hash of a key is
 // hash_combine of its row from the left, and the key is null if any column is.
@@ -62,25 +72,44 @@ inline bool is_hash_array(const ValueArray& values) {
 }
 
 // Iterates over the chunks of a batch, in order:
-//   for (ChunkSource chunk(keys); chunk.advance();) consume(chunk.hash_keys(buffer));
+//   BLOOMLINE_DECLARE_CHUNK_SOURCE(chunk, keys);
+//   while (chunk.advance()) consume(chunk.hash_keys());
 // Every chunk but the last has a multiple of 64 keys. What a member returns is valid until the next
 // advance().
 class ChunkSource {
  public:
-  // NOLINTBEGIN(cppcoreguidelines-pro-type-member-init): the buffers are written before use.
-
-  // A chunk has at most kChunkSize keys, or `in_place_size` if the hashes are in place.
-  explicit ChunkSource(const KeyColumns& keys, std::size_t in_place_size = kChunkSize)
+  // A chunk has at most `max_size` keys, a multiple of 64. Only hashes that are in place exceed
+  // kChunkSize. Several columns need two sets of buffers, so their chunks are half as large.
+  explicit ChunkSource(const KeyColumns& keys, std::size_t max_size = kChunkSize)
       : kernels_(keys.kernels), rows_(get_all_rows(keys.column)), column_(&keys.column) {
     if (keys.column_count > 1) combined_keys_.emplace(keys);
-    if (is_in_place()) max_count_ = in_place_size;
+    max_count_ =
+        is_in_place() ? max_size : std::min(max_size, combined_keys_ ? kChunkSize / 2 : kChunkSize);
   }
 
   // Takes `values` as the keys. Their nulls are those of their array.
-  ChunkSource(const ColumnKernels& kernels, const ValueRange& values)
-      : kernels_(kernels), rows_{values.array, values.first, values.count, values.indices} {}
+  ChunkSource(const ColumnKernels& kernels, const ValueRange& values,
+              std::size_t max_size = kChunkSize)
+      : kernels_(kernels),
+        rows_{values.array, values.first, values.count, values.indices},
+        max_count_(max_size) {}
 
-  // NOLINTEND(cppcoreguidelines-pro-type-member-init)
+  // The key count of the largest chunk, rounded up to a multiple of 64.
+  [[nodiscard]] std::size_t get_capacity() const {
+    return std::min(max_count_, 64 * ceil_div(rows_.count, 64));
+  }
+
+  // For BLOOMLINE_DECLARE_CHUNK_SOURCE. The buffers are the hashes, the indices of an encoding,
+  // and the validity.
+  [[nodiscard]] std::size_t get_buffer_bytes() const {
+    return 8 * get_hash_capacity() + 4 * get_index_capacity() + get_capacity() / 8;
+  }
+
+  void set_buffers(std::byte* memory) {
+    hashes_ = {reinterpret_cast<std::uint64_t*>(memory), get_hash_capacity()};
+    indices_ = reinterpret_cast<std::uint32_t*>(hashes_.data() + hashes_.size());
+    valid_ = reinterpret_cast<std::uint64_t*>(indices_ + get_index_capacity());
+  }
 
   // Reads the next chunk of the first column. Returns false after the last chunk.
   bool advance();
@@ -99,12 +128,16 @@ class ChunkSource {
   // first only once the chunk has been hashed.
   [[nodiscard]] const std::uint64_t* get_validity() const { return values_.valid; }
 
-  // Returns a hash for each key: in place if possible, else in `buffer`. That of a null key is
-  // arbitrary. A chunk is hashed at most once, by one of these three members.
-  HashSpan hash_keys(HashBuffer& buffer);
+  // A consumer may use it as scratch memory for a chunk of at most kChunkSize keys. Hashing and
+  // advancing overwrite it.
+  [[nodiscard]] HashBuffer get_hash_buffer() const { return hashes_; }
+
+  // Returns a hash for each key: in place if possible, else in the hash buffer. That of a null key
+  // is arbitrary. A chunk is hashed at most once, by one of these three members.
+  HashSpan hash_keys();
 
   // Likewise, without the null keys. The chunk has at most kChunkSize keys.
-  HashSpan hash_valid_keys(HashBuffer& buffer);
+  HashSpan hash_valid_keys();
 
   // Writes a hash for each key, in which a null column counts as kNullHash.
   void hash_rows(std::uint64_t* hashes);
@@ -126,6 +159,12 @@ class ChunkSource {
            !combined_keys_;
   }
 
+  [[nodiscard]] std::size_t get_hash_capacity() const {
+    return max_count_ <= kChunkSize ? get_capacity() : 0;
+  }
+
+  [[nodiscard]] std::size_t get_index_capacity() const { return is_encoded() ? get_capacity() : 0; }
+
   const ColumnKernels& kernels_;
   ValueRange rows_;  // Of the whole batch, before any encoding.
   const ColumnData* column_ = nullptr;
@@ -133,9 +172,16 @@ class ChunkSource {
   std::size_t max_count_ = kChunkSize;
   std::size_t first_ = 0;
   ValueRange values_;
-  alignas(64) std::array<std::uint32_t, kChunkSize> indices_;  // Of the values of an encoding.
-  InPlaceChunkBitmap valid_;
+  HashBuffer hashes_;
+  std::uint32_t* indices_ = nullptr;  // Of the values of an encoding.
+  std::uint64_t* valid_ = nullptr;
 };
+
+// Declares the ChunkSource `name` from the other arguments, with its buffers on the stack. Like
+// BLOOMLINE_STACK_ARRAY, it must not be in a loop.
+#define BLOOMLINE_DECLARE_CHUNK_SOURCE(name, ...)     \
+  ::bloomline::detail::ChunkSource name(__VA_ARGS__); \
+  (name).set_buffers(BLOOMLINE_STACK_ARRAY(std::byte, (name).get_buffer_bytes()))
 
 // Calls visit(chunk) for a consumer that ignores the order and the repeats of keys. It may visit a
 // run, or a dictionary value that some row uses, only once.

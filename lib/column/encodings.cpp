@@ -71,7 +71,8 @@ ValueRange find_runs(const ColumnData& column) {
 }
 
 const std::uint32_t* decode_rows(const ColumnKernels& kernels, const ColumnData& column,
-                                 const ValueRange& rows, std::uint32_t* buffer) {
+                                 const ValueRange& rows, HashBuffer scratch,
+                                 std::uint32_t* buffer) {
   assert(column.encoding != RowEncoding::plain && rows.count <= kChunkSize);
   if (column.encoding == RowEncoding::run_end) {
     decode_run_rows(column, rows, buffer);
@@ -80,11 +81,10 @@ const std::uint32_t* decode_rows(const ColumnKernels& kernels, const ColumnData&
   if (has_dense_indices(column)) {
     return static_cast<const std::uint32_t*>(column.indices) + rows.first;
   }
-  HashBuffer integers;
-  load_integers(kernels, column, rows, integers.data());
-  if (rows.valid != nullptr) kernels.replace_nulls(rows.valid, rows.count, 0, integers.data());
+  load_integers(kernels, column, rows, scratch.data());
+  if (rows.valid != nullptr) kernels.replace_nulls(rows.valid, rows.count, 0, scratch.data());
   const std::size_t count = rows.count;
-  for (std::size_t i = 0; i < count; ++i) buffer[i] = static_cast<std::uint32_t>(integers[i]);
+  for (std::size_t i = 0; i < count; ++i) buffer[i] = static_cast<std::uint32_t>(scratch[i]);
   return buffer;
 }
 

@@ -37,7 +37,7 @@ inline bool has_dense_indices(const ColumnData& column) {
 // Returns the value index of each of 1 to kChunkSize `rows`: in place if possible, else in
 // `buffer`. A null row gets an index that can be read.
 const std::uint32_t* decode_rows(const ColumnKernels& kernels, const ColumnData& column,
-                                 const ValueRange& rows, std::uint32_t* buffer);
+                                 const ValueRange& rows, HashBuffer scratch, std::uint32_t* buffer);
 
 // Returns the values that the rows of one encoded column share, if it is faster to process each
 // once than each row: those of a small dictionary, or the runs of a column without a selection.

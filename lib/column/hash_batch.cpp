@@ -20,9 +20,8 @@ void hash_batch(std::size_t column_count, detail::FunctionRef<Column(std::size_t
   const detail::KeyColumns keys{detail::find_column_kernels(), first_column.data(), column_count,
                                 get_column};
   detail::validate_keys("hash_batch", keys);
-  for (detail::ChunkSource chunk(keys); chunk.advance();) {
-    chunk.hash_rows(&hashes[chunk.get_first()]);
-  }
+  BLOOMLINE_DECLARE_CHUNK_SOURCE(chunk, keys);
+  while (chunk.advance()) chunk.hash_rows(&hashes[chunk.get_first()]);
 }
 
 void hash_batch(std::span<const Column> columns, std::span<std::uint64_t> hashes) {

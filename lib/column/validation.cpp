@@ -33,10 +33,10 @@ void validate_dictionary_indices(const char* call, const ColumnKernels& kernels,
     return;
   }
   const ValueArray index_array = get_index_array(column);
-  for (ChunkSource chunk(kernels, {&index_array, 0, column.selected_count, column.selection});
-       chunk.advance();) {
-    HashBuffer buffer;
-    const HashSpan indices = chunk.hash_keys(buffer);
+  BLOOMLINE_DECLARE_CHUNK_SOURCE(chunk, kernels,
+                                 {&index_array, 0, column.selected_count, column.selection});
+  while (chunk.advance()) {
+    const HashSpan indices = chunk.hash_keys();
     // value_count is at most 2^32, so an index out of range sets the sign bit of one term.
     std::uint64_t sign_bits = 0;
     for (std::size_t i = 0; i < indices.count; ++i) {
@@ -68,9 +68,9 @@ void validate_run_ends(const char* call, const ColumnKernels& kernels, const Col
   }
   std::int64_t previous_end = runs.first == 0 ? 0 : get_run_end(column, runs.first - 1);
   const ValueArray end_array = get_index_array(column);
-  for (ChunkSource chunk(kernels, {&end_array, runs.first, runs.count}); chunk.advance();) {
-    HashBuffer buffer;
-    const HashSpan ends = chunk.hash_keys(buffer);
+  BLOOMLINE_DECLARE_CHUNK_SOURCE(chunk, kernels, {&end_array, runs.first, runs.count});
+  while (chunk.advance()) {
+    const HashSpan ends = chunk.hash_keys();
 #pragma GCC unroll 4
     for (std::size_t i = 0; i < ends.count; ++i) {
       const auto end = static_cast<std::int64_t>(ends[i]);
@@ -108,8 +108,8 @@ void validate_run_ends(const char* call, const ColumnKernels& kernels, const Col
 void validate_bounds(const char* call, const ColumnKernels& kernels, const ColumnData& column) {
   const KeyColumns keys{kernels, column};
   const std::optional<ValueRange> values = find_shared_values(keys);
-  for (ChunkSource chunk = values ? ChunkSource(kernels, *values) : ChunkSource(keys);
-       chunk.advance();) {
+  BLOOMLINE_DECLARE_CHUNK_SOURCE(chunk, values ? ChunkSource(kernels, *values) : ChunkSource(keys));
+  while (chunk.advance()) {
     if (const std::optional<std::size_t> index = kernels.find_invalid_value(chunk.get_values())) {
       throw_invalid_value(call, column.values, *index);
     }

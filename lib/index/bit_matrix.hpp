@@ -29,7 +29,8 @@ struct MatrixTile {
 void match_key(const MatrixTile& tile, std::uint64_t hash, std::uint64_t* matches);
 
 // The most words that write_set_bit_indices takes. A tile of them stays in L1.
-inline constexpr std::size_t kMaxTileWords = 256;
+// A call has several bitmaps of a tile on the stack, which limits its size.
+inline constexpr std::size_t kMaxTileWords = 192;
 
 // Writes first_index + i for each set bit i of `words`, ascending, and returns how many. `indices`
 // must have room for them, and its later entries may be overwritten.

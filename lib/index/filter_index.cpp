@@ -105,9 +105,9 @@ void match_column(const MatrixTile& tile, const KeyColumns& keys, Quantifier qua
   alignas(64) TileBitmap undecided;
   std::fill_n(undecided.begin(), tile.word_count, ~std::uint64_t{0});
   bool has_undecided = true;
-  for (ChunkSource chunk(keys); has_undecided && chunk.advance();) {
-    HashBuffer buffer;
-    const HashSpan hashes = chunk.hash_keys(buffer);
+  BLOOMLINE_DECLARE_CHUNK_SOURCE(chunk, keys);
+  while (has_undecided && chunk.advance()) {
+    const HashSpan hashes = chunk.hash_keys();
     const std::uint64_t* const valid = chunk.get_validity();
     for (std::size_t i = 0; i < hashes.count && has_undecided; ++i) {
       if (valid == nullptr || test_bit(valid, i)) {

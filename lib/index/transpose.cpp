@@ -15,8 +15,9 @@ namespace bloomline::detail::HWY_NAMESPACE {
 namespace {
 
 constexpr std::size_t kWordsPerBlock = kBlockBytes / 8;
-// The filters of one pass fill a cache line of each row.
-constexpr std::size_t kGroupsPerPass = 8;
+// The filters of one pass fill most of a cache line of each row. Eight groups exceed 32 KiB of
+// stack.
+constexpr std::size_t kGroupsPerPass = 7;
 constexpr std::size_t kFiltersPerPass = 64 * kGroupsPerPass;
 // A pass reads this many consecutive blocks of each filter, to amortize its TLB miss.
 constexpr std::uint32_t kBlocksPerPass = 8;

@@ -30,7 +30,7 @@ inline std::size_t get_value_index(const ValueRange& range, std::size_t entry) {
                                   : range.first + entry;
 }
 
-// The number of keys whose hashes are in a stack buffer at one time. They share L1 with a filter.
+// The most keys whose hashes are in a stack buffer at one time. They share L1 with a filter.
 inline constexpr std::size_t kChunkSize = 1024;
 
 // Reads columns and writes results, for every kind of filter. A bitmap has zeros in its last byte

@@ -43,7 +43,7 @@ std::size_t check_column(const FilterData& filter, const ParquetColumnType& type
   const Kernels& kernels = get_kernels(filter);
   const KeyEncoder encoder(get_call_name(results), type, *kernels.columns, column.values);
   const auto probe_chunk = [&](const ChunkSource& source, std::uint8_t* bitmap) {
-    EncodedChunk chunk;
+    EncodedChunk chunk(source);
     encoder.hash_and_classify_keys(source.get_values(), chunk);
     kernels.check(filter, {chunk.hashes.data(), source.get_count()}, bitmap);
     if (!chunk.has_classified_keys) return;
@@ -58,15 +58,16 @@ void add_column(const FilterData& filter, const ParquetColumnType& type, const C
   const KeyEncoder encoder("add_batch", type, keys.kernels, column.values);
   validate_keys("add_batch", keys);
   if (column.values.type == ValueType::null) return;
-  EncodedChunk chunk;
   // The first pass only validates, so that an error leaves the filter unchanged.
   if (encoder.may_reject_keys()) {
     for_each_deduplicated_chunk(keys, [&](const ChunkSource& source) {
+      EncodedChunk chunk(source);
       encoder.hash_and_classify_keys(source.get_values(), chunk);
       require_storable_keys(type, encoder, source.get_values(), chunk);
     });
   }
   for_each_deduplicated_chunk(keys, [&](const ChunkSource& source) {
+    EncodedChunk chunk(source);
     encoder.hash_keys(source.get_values(), chunk);
     HashSpan hashes{chunk.hashes.data(), source.get_count()};
     if (const std::uint64_t* const valid = source.get_validity()) {
@@ -86,9 +87,10 @@ ParquetHashes hash_column(const ParquetColumnType& type, const ColumnData& colum
 
   ParquetHashes probe{.column_type = type, .hashes = {}};
   bool has_zero = false;
-  for (ChunkSource source(keys); !probe.always_matches && source.advance();) {
+  BLOOMLINE_DECLARE_CHUNK_SOURCE(source, keys);
+  while (!probe.always_matches && source.advance()) {
     const ValueRange& values = source.get_values();
-    EncodedChunk chunk;
+    EncodedChunk chunk(source);
     encoder.hash_and_classify_keys(values, chunk);
     std::uint64_t* const hashes = chunk.hashes.data();
     std::size_t kept_count = values.count;

@@ -258,14 +258,19 @@ void KeyEncoder::encode_bytes(const ValueRange& values, EncodedChunk& chunk) con
                      values.count, chunk.hashes.data());
     return;
   }
-  // An array of ByteSlice would be cleared first, which a short batch cannot amortize.
-  alignas(64) std::array<std::byte, kChunkSize * sizeof(ByteSlice)> storage;
-  auto* const slices = reinterpret_cast<ByteSlice*>(storage.data());
-  kernels_.load_slices(values, slices);
-  hash_slices({slices, values.count}, chunk.hashes.data());
-  if (!may_reject_keys_) return;
-  for (std::size_t i = 0; i < values.count; ++i) {
-    if (slices[i].size != form_.size) set_bit(chunk.classes.unrepresentable, i);
+  // The slices of a whole chunk would take too much stack.
+  constexpr std::size_t kMaxSliceCount = kChunkSize / 2;
+  auto* const slices = BLOOMLINE_STACK_ARRAY(ByteSlice, std::min(kMaxSliceCount, values.count));
+  for (std::size_t first = 0; first < values.count; first += kMaxSliceCount) {
+    const std::size_t count = std::min(kMaxSliceCount, values.count - first);
+    kernels_.load_slices({values.array, values.first + first, count,
+                          values.indices != nullptr ? values.indices + first : nullptr,
+                          values.valid != nullptr ? values.valid + first / 64 : nullptr},
+                         slices);
+    hash_slices({slices, count}, &chunk.hashes[first]);
+    for (std::size_t i = 0; may_reject_keys_ && i < count; ++i) {
+      if (slices[i].size != form_.size) set_bit(chunk.classes.unrepresentable, first + i);
+    }
   }
 }
 
@@ -355,7 +360,7 @@ std::string KeyEncoder::format_key(const ValueRange& values, std::size_t index) 
     kernels_.load_slices(values, slices.data());
     return std::format("of {} bytes", slices[index].size);
   }
-  HashBuffer buffer;
+  HashBuffer buffer(BLOOMLINE_STACK_ARRAY(std::uint64_t, values.count), values.count);
   const void* const words = load_words(values, buffer);
   if (has_floats_) {
     const auto bits = load_unaligned<std::uint64_t>(words, index);

@@ -16,8 +16,10 @@ struct KeyClasses {
 };
 
 struct EncodedChunk {
+  explicit EncodedChunk(const ChunkSource& source) : hashes(source.get_hash_buffer()) {}
+
   HashBuffer hashes;  // Arbitrary for a null, unrepresentable or ambiguous key.
-  bool has_classified_keys;
+  bool has_classified_keys = false;
   KeyClasses classes;  // Indeterminate unless has_classified_keys.
 };
 

@@ -4,6 +4,7 @@
 
 #include "base/bits.hpp"
 #include "base/memory.hpp"
+#include "base/stack_array.hpp"
 
 namespace bloomline::detail {
 
@@ -32,14 +33,13 @@ void RangeBitmap::add_hashes(const HashSpan& hashes) noexcept {
 // The offsets are indices into a table of bits, as those of a dictionary are.
 void RangeBitmap::check_hashes(const ColumnKernels& kernels, const HashSpan& hashes,
                                std::uint8_t* results) const noexcept {
+  auto* const offsets = BLOOMLINE_STACK_ARRAY(std::uint32_t, std::min(kChunkSize, hashes.count));
   for (std::size_t first = 0; first < hashes.count; first += kChunkSize) {
     const std::size_t count = std::min(kChunkSize, hashes.count - first);
-    alignas(64) std::array<std::uint32_t, kChunkSize> offsets;
     kernels.clamp_offsets({offset_bytes(hashes.data, 8 * first), count}, min_hash_,
-                          static_cast<std::uint32_t>(bit_count_), offsets.data());
+                          static_cast<std::uint32_t>(bit_count_), offsets);
     std::array<std::uint64_t, kChunkSize / 64> hits;
-    kernels.look_up_bits(words_, bit_count_ + 1, {.count = count, .indices = offsets.data()},
-                         hits.data());
+    kernels.look_up_bits(words_, bit_count_ + 1, {.count = count, .indices = offsets}, hits.data());
     std::memcpy(results + first / 8, hits.data(), ceil_div(count, 8));
   }
 }

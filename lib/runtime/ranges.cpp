@@ -98,14 +98,13 @@ std::size_t RuntimeFilter::check_ranges(const Column& min_keys, const Column& ma
 
   const detail::BoundColumn minima(min_keys.data());
   const detail::BoundColumn maxima(max_keys.data());
-  detail::ChunkSource min_chunk({data_->kernels, minima.get_integers()});
-  detail::ChunkSource max_chunk({data_->kernels, maxima.get_integers()});
+  constexpr std::size_t kMaxSize = detail::kChunkSize / 2;  // Two sources share the stack.
+  BLOOMLINE_DECLARE_CHUNK_SOURCE(min_chunk, {data_->kernels, minima.get_integers()}, kMaxSize);
+  BLOOMLINE_DECLARE_CHUNK_SOURCE(max_chunk, {data_->kernels, maxima.get_integers()}, kMaxSize);
   std::size_t hit_count = 0;
   while (min_chunk.advance() && max_chunk.advance()) {
-    detail::HashBuffer min_buffer;
-    detail::HashBuffer max_buffer;
-    const detail::HashSpan min_hashes = min_chunk.hash_keys(min_buffer);
-    const detail::HashSpan max_hashes = max_chunk.hash_keys(max_buffer);
+    const detail::HashSpan min_hashes = min_chunk.hash_keys();
+    const detail::HashSpan max_hashes = max_chunk.hash_keys();
     detail::ChunkBitmap hits{};
     for (std::size_t i = 0; i < min_hashes.count; ++i) {
       const auto min_value = minima.get_value(min_chunk, min_hashes, i);

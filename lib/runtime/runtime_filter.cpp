@@ -11,10 +11,8 @@ namespace {
 std::size_t write_constant_results(const KeyColumns& keys, const ResultSpan& results, bool is_hit) {
   const bool has_nulls = may_have_nulls(keys);
   const auto fill_bitmap = [&](ChunkSource& chunk, std::uint8_t* bitmap) {
-    if (has_nulls && keys.column_count > 1) {  // Hashing finds the nulls of the later columns.
-      HashBuffer buffer;
-      chunk.hash_keys(buffer);
-    }
+    // Hashing finds the nulls of the later columns.
+    if (has_nulls && keys.column_count > 1) chunk.hash_keys();
     const std::size_t count = chunk.get_count();
     std::fill_n(bitmap, ceil_div(count, 8), is_hit ? 0xff : 0);
     bitmap[(count - 1) / 8] &= static_cast<std::uint8_t>(make_low_mask((count - 1) % 8 + 1));

@@ -34,8 +34,15 @@ std::size_t collect_stage_pass(const ScalableData& data, std::size_t end_index, 
 // in hits_. compact() then removes it, so that later stages do not probe it.
 class PendingKeys {
  public:
-  PendingKeys(const ColumnKernels& kernels, const HashSpan& hashes)
-      : kernels_(kernels), chunk_size_(hashes.count), hashes_{hashes.data, hashes.count} {
+  // `buffer` has kBufferBytesPerKey for each hash, for the hashes and positions that remain.
+  static constexpr std::size_t kBufferBytesPerKey = 12;
+
+  PendingKeys(const ColumnKernels& kernels, const HashSpan& hashes, std::byte* buffer)
+      : kernels_(kernels),
+        chunk_size_(hashes.count),
+        hashes_{hashes.data, hashes.count},
+        hash_buffer_(reinterpret_cast<std::uint64_t*>(buffer)),
+        position_buffer_(reinterpret_cast<std::uint32_t*>(hash_buffer_ + hashes.count)) {
     assert(hashes.count <= kChunkSize);
   }
 
@@ -125,10 +132,10 @@ class PendingKeys {
     for (std::size_t i = 0; i < word_count; ++i) keep[i] = ~hits_[i];
     keep[word_count - 1] &= make_low_mask((get_count() - 1) % 64 + 1);
     kernels_.compress_indices({.count = get_count(), .indices = positions_}, keep.data(),
-                              position_buffer_.data());
-    positions_ = position_buffer_.data();
-    hashes_.count = kernels_.compress_hashes(hashes_, keep.data(), hash_buffer_.data());
-    hashes_.data = hash_buffer_.data();
+                              position_buffer_);
+    positions_ = position_buffer_;
+    hashes_.count = kernels_.compress_hashes(hashes_, keep.data(), hash_buffer_);
+    hashes_.data = hash_buffer_;
   }
 
   const ColumnKernels& kernels_;
@@ -137,14 +144,16 @@ class PendingKeys {
   const std::uint32_t* positions_ = nullptr;  // In the chunk. Null until a key is removed.
   ChunkBitmap hits_{};                        // A bit for each pending key.
   ChunkBitmap results_{};                     // A bit for each key of the chunk.
-  HashBuffer hash_buffer_;
-  alignas(64) std::array<std::uint32_t, kChunkSize> position_buffer_;
+  std::uint64_t* hash_buffer_;
+  std::uint32_t* position_buffer_;
 };
 
 // Gives the results of a loop of check_and_add_hash. `bitmap` is also written if a growth throws.
 void check_and_add_chunk(ScalableData& data, const ColumnKernels& kernels, const HashSpan& hashes,
                          std::uint8_t* bitmap) {
-  PendingKeys pending(kernels, hashes);
+  auto* const buffer =
+      BLOOMLINE_STACK_ARRAY(std::byte, PendingKeys::kBufferBytesPerKey * hashes.count);
+  PendingKeys pending(kernels, hashes, buffer);
   pending.check_stages(data, get_stage_count(data) - 1);
   pending.compact();
   while (pending.get_count() != 0) {
@@ -194,8 +203,10 @@ std::size_t check_column(const ScalableData& data, const ColumnData& column,
                          const ResultSpan& results, std::span<std::byte> /*scratch*/) {
   const KeyColumns keys = make_key_columns(data, column);
   return check_rows(keys, results, [&](ChunkSource& chunk, std::uint8_t* bitmap) {
-    HashBuffer buffer;
-    PendingKeys pending(keys.kernels, chunk.hash_keys(buffer));
+    const HashSpan hashes = chunk.hash_keys();
+    auto* const buffer =
+        BLOOMLINE_STACK_ARRAY(std::byte, PendingKeys::kBufferBytesPerKey * hashes.count);
+    PendingKeys pending(keys.kernels, hashes, buffer);
     pending.check_stages(data, get_stage_count(data));
     pending.write_results(bitmap);
   });

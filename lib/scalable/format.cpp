@@ -1,5 +1,6 @@
 // The stored form of a ScalableFilter: a header, and then each stage as a stored Filter.
 #include "base/errors.hpp"
+#include "base/stack_array.hpp"
 #include "bloomline/detail/filter_calls.hpp"
 #include "format/header.hpp"
 #include "scalable/stages.hpp"
@@ -49,8 +50,8 @@ ScalableData read_scalable(Bytes bytes, std::pmr::memory_resource* memory, std::
     throw_error(Code::corrupt, "corrupt ScalableFilter: the header has no sizing target");
   }
 
-  std::array<FilterData, kMaxStageCount> stage_buffer;
-  const auto stages = std::span(stage_buffer).first(header.entry_count);
+  // read_header has limited the count to kMaxStageCount.
+  const std::span stages(BLOOMLINE_STACK_ARRAY(FilterData, header.entry_count), header.entry_count);
   Bytes remaining(bytes.data() + kHeaderBytes, bytes.size() - kHeaderBytes);
   for (std::size_t i = 0; i < stages.size(); ++i) stages[i] = open_stage(info, i, remaining);
   if (!remaining.empty()) {

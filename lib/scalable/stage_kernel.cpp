@@ -16,7 +16,15 @@ namespace {
 // A group of keys with its probes, and its offsets in each stage.
 template <class Layout>
 struct StageGroup {
-  std::array<KeyGroup<Layout>, kStagesPerPass> stages;  // Only the first has the probes.
+  KeyGroup<Layout> first_stage_keys;
+  alignas(64) std::uint32_t later_offsets[kStagesPerPass - 1][2 * kGroupSize];  // As in KeyGroup.
+
+  [[nodiscard]] HWY_INLINE std::byte* get_address(std::byte* blocks, std::size_t stage,
+                                                  std::size_t key) const {
+    const std::size_t word_offset =
+        stage == 0 ? first_stage_keys.get_word_offset(key) : later_offsets[stage - 1][2 * key + 1];
+    return blocks + 8 * word_offset;
+  }
 
   template <class V = VecU64>
   HWY_INLINE void locate(const StagePass& pass, const std::byte* hashes) {
@@ -29,17 +37,20 @@ struct StageGroup {
         for (std::size_t round = 0; round < Layout::kRoundCount; ++round) {
           mixed = Layout::mix_round(mixed, first_stage.mixed_seed, round);
         }
-        Layout::template locate_vector<false>(first_stage, mixed, stages[0], key);
+        Layout::template locate_vector<false>(first_stage, mixed, first_stage_keys, key);
         const V block_hashes = swap_halves(mixed ^ multiply_low32(mixed, kProbeMultipliers[0]));
 #pragma GCC unroll 8
         for (std::size_t i = 1; i < kStagesPerPass; ++i) {
-          stages[i].store_offsets(
-              KeyGroup<Layout>::compute_block_offsets(block_hashes, pass[i]->block_count), key);
+          store_vector(KeyGroup<Layout>::compute_block_offsets(block_hashes, pass[i]->block_count),
+                       &later_offsets[i - 1][2 * key]);
         }
       }
     } else {
-      for (std::size_t i = 0; i < kStagesPerPass; ++i) {
-        GroupLocator<Layout, false>{BlockArray(*pass[i]), hashes, stages[i]}.locate_all();
+      // The first stage is located last, so that its offsets stay in first_stage_keys.
+      for (std::size_t i = kStagesPerPass; i-- > 0;) {
+        GroupLocator<Layout, false>{BlockArray(*pass[i]), hashes, first_stage_keys}.locate_all();
+        if (i != 0)
+          std::memcpy(later_offsets[i - 1], first_stage_keys.offsets, sizeof later_offsets[0]);
       }
     }
   }
@@ -58,15 +69,15 @@ HWY_INLINE std::uint32_t check_stage_group(const StageAddresses& blocks,
     if (prefetch_group != nullptr) {
 #pragma GCC unroll 8
       for (std::size_t i = 0; i < kStagesPerPass; ++i) {
-        __builtin_prefetch(prefetch_group->stages[i].get_address(blocks[i], key));
+        __builtin_prefetch(prefetch_group->get_address(blocks[i], i, key));
       }
     }
-    const std::uint8_t* const probes = group.stages[0].probes + key * Layout::kProbeBytes;
+    const std::uint8_t* const probes = group.first_stage_keys.probes + key * Layout::kProbeBytes;
     bool is_hit = false;
     // The compiler computes the masks once for all stages.
 #pragma GCC unroll 8
     for (std::size_t i = 0; i < kStagesPerPass; ++i) {
-      is_hit |= CheckLanes<Layout>::apply(group.stages[i].get_address(blocks[i], key), probes);
+      is_hit |= CheckLanes<Layout>::apply(group.get_address(blocks[i], i, key), probes);
     }
     bits |= std::uint32_t{is_hit} << key;
   }

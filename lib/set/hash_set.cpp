@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "base/memory.hpp"
+#include "base/stack_array.hpp"
 
 namespace bloomline::detail {
 
@@ -24,8 +25,9 @@ void HashSet::swap(HashSet& other) noexcept {
 }
 
 // Copying whole buckets and advancing by the used slots needs no branch for each slot.
-void HashSet::for_each_span(HashVisitor visit) const {
-  std::array<std::uint64_t, 256> hashes;
+void HashSet::for_each_span(HashVisitor visit, std::size_t max_span_size) const {
+  assert(max_span_size >= kSlotsPerBucket);
+  const std::span hashes(BLOOMLINE_STACK_ARRAY(std::uint64_t, max_span_size), max_span_size);
   std::size_t count = 0;
   for (const Bucket& bucket : std::span(buckets_, bucket_count_)) {
     if (count + kSlotsPerBucket > hashes.size()) visit({hashes.data(), std::exchange(count, 0)});

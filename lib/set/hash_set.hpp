@@ -57,7 +57,8 @@ class HashSet {
   }
 
   // Visits each hash once, in the order of the buckets.
-  void for_each_span(HashVisitor visit) const;
+  // A span has at most `max_span_size` hashes, in a buffer on the stack.
+  void for_each_span(HashVisitor visit, std::size_t max_span_size = 256) const;
 
   [[nodiscard]] bool is_full() const noexcept { return entry_count_ == get_capacity(); }
   [[nodiscard]] std::size_t get_entry_count() const noexcept { return entry_count_; }

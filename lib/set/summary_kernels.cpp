@@ -72,7 +72,7 @@ HWY_INLINE void mix_tile(const std::byte* hashes, std::size_t count, std::uint64
 // register is unpredictable, so that pass has no branch.
 void raise_registers(const HashSpan& hashes, std::uint64_t mixed_seed,
                      HyperLogLog::Registers& ranks) {
-  constexpr std::size_t kMixedCount = 256;
+  constexpr std::size_t kMixedCount = 64;  // The sketch itself may be on the stack.
   for (std::size_t first = 0; first < hashes.count; first += kMixedCount) {
     const std::byte* const tile = offset_bytes(hashes.data, 8 * first);
     const std::size_t count = std::min(kMixedCount, hashes.count - first);

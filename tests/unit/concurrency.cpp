@@ -1,4 +1,7 @@
 // The calls that end in _concurrent.
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include <latch>
 #include <thread>
 
@@ -153,6 +156,33 @@ TEST_CASE("writers that contend for one block lose no bit") {
       for (const Filter& filter : filters) check_serial_bytes(filter, 8 * kThreadCount);
     }
   });
+}
+
+TEST_SUITE_END();
+
+// Sanitizers do not run this suite, and ThreadSanitizer does not support its fork.
+TEST_SUITE_BEGIN("large");
+
+TEST_CASE("a child process inherits no lock from the writer of another filter") {
+  auto parent_filter = Filter::with_bytes(1 << 16);
+  // Its blocks use every lock, and the keys reach nearly all of them.
+  auto child_filter = Filter::with_bytes(16 << 20);
+  const auto keys = make_sequence(0, 1 << 20);
+  const std::jthread writer([&](const std::stop_token& stop) {
+    while (!stop.stop_requested()) parent_filter.add_batch_concurrent(keys);
+  });
+  for (int i = 0; i < 20; ++i) {
+    const pid_t child = fork();
+    REQUIRE(child >= 0);
+    if (child == 0) {
+      alarm(60);  // It ends a deadlock.
+      child_filter.add_batch_concurrent(keys);
+      _exit(0);
+    }
+    int status = -1;
+    REQUIRE(waitpid(child, &status, 0) == child);
+    REQUIRE(status == 0);
+  }
 }
 
 TEST_SUITE_END();

@@ -166,8 +166,8 @@ class UpdateCounters : public OperationBase<Layout> {
 template <class Layout>
 std::size_t add_counting_batch(const FilterData& filter, const HashSpan& hashes) {
   using Increment = UpdateCounters<Layout, true>;
-  // It limits the probes that add_with_hot_keys holds on the stack to 8 KiB.
-  constexpr std::size_t kHotChunkSize = 8 * kChunkSize / Layout::kProbeBytes;
+  // It limits the buffers of add_with_hot_keys to 12 KiB of stack.
+  constexpr std::size_t kHotChunkSize = (std::size_t{12} << 10) / (Layout::kProbeBytes + 8);
   for (std::size_t first = 0; first < hashes.count;) {
     const bool has_hot_keys = filter.owner->overflow != nullptr;
     const HashSpan chunk{

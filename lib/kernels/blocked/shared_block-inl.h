@@ -28,6 +28,10 @@ HWY_INLINE void prefetch_for_write(const void* address) {
 #endif
 }
 
+HWY_INLINE std::atomic_ref<std::uint64_t> get_shared_word(std::byte* block, std::size_t index) {
+  return std::atomic_ref(reinterpret_cast<std::uint64_t*>(block)[index]);
+}
+
 // The bits of one key in each word of its block.
 template <class Layout>
 class WordMasks {
@@ -40,13 +44,14 @@ class WordMasks {
     }
   }
 
-  // Returns whether all bits were set in `block`. With kSetsBits, the caller holds its lock.
+  // Returns whether all bits were set in `block`. With kSetsBits it also sets them, and the caller
+  // holds the block's lock.
   template <bool kSetsBits>
   HWY_INLINE bool test_block(std::byte* block) const {
     std::uint64_t misses = 0;
 #pragma GCC unroll 8
     for (std::size_t i = 0; i < kWordCount; ++i) {
-      const std::atomic_ref word(reinterpret_cast<std::uint64_t*>(block)[i]);
+      const std::atomic_ref<std::uint64_t> word = get_shared_word(block, i);
       const std::uint64_t stored = word.load(std::memory_order_relaxed);
       misses |= masks_[i] & ~stored;
       if constexpr (kSetsBits) word.store(stored | masks_[i], std::memory_order_relaxed);
@@ -66,7 +71,20 @@ struct CheckSharedBits : OperationBase<Layout> {
   static constexpr bool kUnrollsGroup = false;
 
   static HWY_INLINE bool apply(std::byte* block, const std::uint8_t* probes) {
-    return WordMasks<Layout>(probes).template test_block<false>(block);
+    if constexpr (sizeof(typename Layout::Lane) == 8) {
+      // A probe is one bit of a word, which a shift tests faster than a mask from a vector does.
+      // For k = 4, a skipped lane leaves its probe to lane i + 4.
+      std::uint64_t hits = 1;
+#pragma GCC unroll 8
+      for (std::size_t i = 0; i < std::size_t{Layout::kK}; ++i) {
+        const std::size_t lane =
+            Layout::kHasSkips ? i + 4 * std::size_t{probes[i] >= kSkipLane} : i;
+        hits &= get_shared_word(block, lane).load(std::memory_order_relaxed) >> probes[i] % 64;
+      }
+      return hits != 0;
+    } else {
+      return WordMasks<Layout>(probes).template test_block<false>(block);
+    }
   }
 
   HWY_INLINE std::uint32_t apply_to_group(auto& cursor) const {
@@ -98,7 +116,7 @@ struct CheckAndAddSharedBits : OperationBase<Layout> {
 };
 
 // A Kernels::CheckKernel, whose `bitmap` is ignored without kWritesResults. It does not use
-// run_pipeline, because it prefetches for ownership, and locks at a shorter distance than blocks.
+// run_pipeline, because it prefetches each block again, for ownership, together with its lock.
 template <class Layout, bool kWritesResults>
 std::size_t check_and_add_shared_batch(const FilterData& filter, const HashSpan& hashes,
                                        void* bitmap) {
@@ -130,8 +148,10 @@ std::size_t check_and_add_shared_batch(const FilterData& filter, const HashSpan&
     std::uint32_t bits = 0;
 #pragma GCC unroll 2
     for (std::size_t key = 0; key < kGroupSize; ++key) {
-      prefetch_for_write(ring[block_group].get_address(blocks, key));
-      prefetch_for_write(&BlockLock::find_for_block(ring[lock_group].get_address(blocks, key)));
+      __builtin_prefetch(ring[block_group].get_address(blocks, key));
+      const std::byte* const upcoming_block = ring[lock_group].get_address(blocks, key);
+      prefetch_for_write(upcoming_block);
+      prefetch_for_write(&BlockLock::find_for_block(upcoming_block));
       const bool was_present = check_and_add_under_lock<Layout>(
           ring[group].get_address(blocks, key), ring[group].probes + key * Layout::kProbeBytes);
       bits |= std::uint32_t{was_present} << key;

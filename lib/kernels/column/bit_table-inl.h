@@ -6,6 +6,7 @@
 #define BLOOMLINE_KERNELS_COLUMN_BIT_TABLE_INL_H
 #endif
 
+#include "base/stack_array.hpp"
 #include "kernels/column/bitmaps-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -83,7 +84,7 @@ inline void look_up_bits(const std::uint64_t* table, std::size_t table_size,
     const Tag<std::int32_t> d;
     const std::size_t whole_count = range.count - range.count % 64;
     first = look_up_in_segments(table, table_size, rows, whole_count, bits);
-    alignas(64) std::array<std::uint32_t, kChunkSize> words;
+    auto* const words = BLOOMLINE_STACK_ARRAY(std::uint32_t, whole_count);
     for (std::size_t group = first; group < whole_count; group += 16) {
 #pragma GCC unroll 8
       for (std::size_t i = group; i < group + 16; i += 2) {

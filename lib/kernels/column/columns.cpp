@@ -6,6 +6,7 @@
 #define HWY_TARGET_INCLUDE "kernels/column/columns.cpp"
 #include <hwy/foreach_target.h>
 
+#include "base/stack_array.hpp"
 #include "base/value_traits.hpp"
 #include "hash/checksum.hpp"
 #include "hash/mix.hpp"
@@ -82,8 +83,9 @@ concept HasBounds = requires(const Reader reader) { reader.is_invalid(0); };
 HWY_INLINE std::size_t visit_readable_rows(const ValueRange& range, auto visit) {
   assert(is_within_array(range));
   ValueRange readable{range.array, range.first, range.count, range.indices};
-  std::uint32_t valid_indices[kChunkSize];
-  if (range.valid != nullptr && get_traits(range.array->type).is_indirect) {
+  const bool skips_nulls = range.valid != nullptr && get_traits(range.array->type).is_indirect;
+  auto* const valid_indices = BLOOMLINE_STACK_ARRAY(std::uint32_t, skips_nulls ? range.count : 0);
+  if (skips_nulls) {
     assert(range.count <= kChunkSize);
     readable.count = compress_indices(range, range.valid, valid_indices);
     readable.indices = valid_indices;

@@ -6,6 +6,7 @@
 #define BLOOMLINE_KERNELS_COLUMN_NUMBER_READERS_INL_H
 #endif
 
+#include "base/stack_array.hpp"
 #include "hash/numbers.hpp"
 #include "kernels/column/reader-inl.h"
 
@@ -107,12 +108,13 @@ struct FloatReader {
   const void* values;
 
   void hash(auto all_rows, std::size_t total, std::uint64_t* all_hashes) const {
+    auto* const widened =
+        BLOOMLINE_STACK_ARRAY(std::uint64_t, sizeof(Bits) == 8 ? 0 : std::min(kTileSize, total));
     for_each_tile(all_rows, total, all_hashes,
                   [&](auto rows, std::size_t count, std::uint64_t* hashes) HWY_ATTR {
                     if constexpr (sizeof(Bits) == 8) {
                       hash_doubles(values, rows, count, hashes);
                     } else {
-                      alignas(64) std::uint64_t widened[kTileSize];
                       widen(rows, count, widened);
                       hash_doubles(widened, ConsecutiveRows{0}, count, hashes);
                     }

@@ -12,6 +12,7 @@
 #define BLOOMLINE_KERNELS_COLUMN_STRING_HASH_INL_H
 #endif
 
+#include "base/stack_array.hpp"
 #include "hash/strings.hpp"
 #include "kernels/column/reader-inl.h"
 #include "kernels/pipeline/tuning.hpp"
@@ -178,7 +179,7 @@ HWY_NOINLINE void finish_hashes(const std::byte* operands, const std::uint8_t* s
 // wrong hash, which hash_tile overwrites.
 HWY_NOINLINE void hash_windows(HasWindows auto reader, auto rows, std::size_t count,
                                const TileSizes& sizes, std::uint64_t* HWY_RESTRICT hashes) {
-  alignas(64) TailOperands operands[kTileSize];
+  auto* const operands = BLOOMLINE_STACK_ARRAY(TailOperands, count);
 #pragma GCC unroll 8
   for (std::size_t i = 0; i < count; ++i) {
     reader.load_window(rows[i], sizes.get_data()[i], operands[i]);

@@ -6,6 +6,7 @@
 #define BLOOMLINE_KERNELS_COLUMN_STRING_READERS_INL_H
 #endif
 
+#include "base/stack_array.hpp"
 #include "kernels/column/string_hash-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -50,11 +51,11 @@ struct StringObjectReader {
   }
 
   void hash(auto all_rows, std::size_t total, std::uint64_t* all_hashes) const {
+    auto* const slices = BLOOMLINE_STACK_ARRAY(ByteSlice, std::min(kTileSize, total));
     for_each_tile(all_rows, total, all_hashes,
                   [&](auto rows, std::size_t count, std::uint64_t* hashes) HWY_ATTR {
-                    alignas(ByteSlice) std::byte storage[kTileSize * sizeof(ByteSlice)];
-                    load_slices(rows, count, reinterpret_cast<ByteSlice*>(storage));
-                    hash_strings(SliceReader{storage}, ConsecutiveRows{0}, count, hashes);
+                    load_slices(rows, count, slices);
+                    hash_strings(SliceReader{slices}, ConsecutiveRows{0}, count, hashes);
                   });
   }
 };

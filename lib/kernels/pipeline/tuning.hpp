@@ -40,14 +40,14 @@ inline constexpr std::size_t kMinPartitionedFilterBytes = std::size_t{64} << 20;
 // A dictionary is probed once for each value, and its rows look up the results, if it has at least
 // this many rows per value. The result bitmap is on the stack, which limits the number of values.
 inline constexpr std::size_t kMinRowsPerDictionaryValue = 2;
-inline constexpr std::size_t kMaxDictionaryTableSize = std::size_t{1} << 18;
+inline constexpr std::size_t kMaxDictionaryTableSize = std::size_t{1} << 17;
 
 // Fewer strings than this are hashed one by one, because the passes over a tile have a fixed cost.
 inline constexpr std::size_t kMinTiledStringCount = 32;
 
 // The prefetch distances of a concurrent writer, in groups. That of locks is short, so that another
 // writer rarely takes a lock's cache line between the prefetch and the use.
-inline constexpr std::size_t kLockedBlockPrefetchDistance = 3;
-inline constexpr std::size_t kLockPrefetchDistance = 1;
+inline constexpr std::size_t kLockedBlockPrefetchDistance = 5;
+inline constexpr std::size_t kLockPrefetchDistance = 2;
 
 }  // namespace bloomline::detail
