@@ -94,8 +94,8 @@ void define_container_methods(nb::class_<Self>& cls,
       .def(
           "update",
           [=](Self& self, const nb::args& batches) {
-            for (const nb::handle keys : batches)
-              add_keys(self, keys, make_context(self, "update"));
+            const KeyContext context = make_context(self, "update");
+            for (const nb::handle keys : batches) add_keys(self, keys, context);
           },
           "Call `add_batch` with each argument.")
       .def(

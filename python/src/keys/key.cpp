@@ -143,7 +143,7 @@ struct ValueHasher {
                                                                        const KeyContext& context) {
   std::uint64_t key_hash = 0;
   if (try_hash_common_key(key.ptr(), context.rules, key_hash)) {
-    return KeyHash{key_hash, PyLong_CheckExact(key.ptr())};
+    return KeyHash{key_hash, PyLong_CheckExact(key.ptr()) != 0};
   }
   return std::visit(ValueHasher{context}, decode_key(key, context.call).value);
 }
