@@ -58,7 +58,7 @@ class BLOOMLINE_API FilterBuilder {
   template <Key K>
   void add(const K& key) {
     const std::uint64_t key_hash = hash(key);
-    state_.summary.domain = std::max(state_.summary.domain, detail::get_key_domain<K>());
+    widen_domain(detail::get_key_domain<K>());
     if (state_.cursor != nullptr && state_.cursor->next != state_.cursor->end) {
       *state_.cursor->next++ = key_hash;
     } else {
@@ -126,6 +126,11 @@ class BLOOMLINE_API FilterBuilder {
 
   /// Removes every key, frees the memory, and resets pass-all.
   void clear() noexcept;
+
+  // For the library's own use.
+  void widen_domain(detail::KeyDomain domain) noexcept {
+    state_.summary.domain = std::max(state_.summary.domain, domain);
+  }
 
  private:
   friend class RuntimeFilter;

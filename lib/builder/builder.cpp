@@ -109,9 +109,7 @@ void FilterBuilder::add_rows(std::span<const Column> columns) {
                                 hash_count += hashes.count;
                               });
   if (counts_rows && hash_count != columns[0].size()) state_.summary.has_null = true;
-  if (hash_count != 0) {
-    state_.summary.domain = std::max(state_.summary.domain, find_key_domain(keys));
-  }
+  if (hash_count != 0) widen_domain(find_key_domain(keys));
 }
 
 void FilterBuilder::merge(const FilterBuilder& other) {

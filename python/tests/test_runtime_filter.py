@@ -247,3 +247,19 @@ def test_no_matching_row_or_range_is_excluded(domain):
             assert is_present or not any(low <= count <= high for count in counts)
             excluded_count += not is_present
     assert excluded_count > 30
+
+
+@pytest.mark.parametrize("method", ["add_batch", "add_rows"])
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [(1, 2)],
+        pa.table({"a": [1], "b": [2]}),
+        pd.DataFrame({"a": [1], "b": [2]}),
+        np.array([(1, 2)], dtype=[("a", "i8"), ("b", "i8")]),
+        Hashes(bloomline.hash_batch([(1, 2)])),
+    ],
+)
+def test_keys_of_several_columns_exclude_no_range(rows, method):
+    assert build_runtime_filter(rows, method).check_range(0, 5)
+    assert build_runtime_filter([(1, 2)], "add").check_range(0, 5)

@@ -1,13 +1,9 @@
 // FilterBuilder.
 #include "bloomline/builder.hpp"
 
-#include <algorithm>
-#include <bit>
-
 #include "bloomline/error.hpp"
 #include "classes/bindings.hpp"
 #include "classes/storage_methods.hpp"
-#include "keys/column_values.hpp"
 
 namespace bloomline::python {
 namespace {
@@ -19,49 +15,23 @@ Builder make_builder(double fpr, nb::handle max_bytes, const nb::dict& keywords)
                         parse_max_bytes(max_bytes, "FilterBuilder"))};
 }
 
-// A builder takes a 64-bit integer as a key of its own, and reports its bounds. A wider integer of
-// the same value has the same hash, and leaves the builder without bounds.
-void add_opaque_hash(FilterBuilder& builder, std::uint64_t key_hash) {
-  builder.add(detail::UInt128{key_hash});
-}
-
 void add_builder_key(Builder& self, nb::handle key) {
   const std::optional<KeyHash> key_hash = hash_key(key, make_context(self, "add"));
   self.write([&](FilterBuilder& builder) {
     if (!key_hash) {
       constexpr std::array<std::uint8_t, 1> kZero{};
       builder.add_batch(Column::from_booleans(kZero, 1).with_validity(kZero));
-    } else if (key_hash->is_integer) {
-      builder.add(static_cast<std::int64_t>(key_hash->value));
     } else {
-      add_opaque_hash(builder, key_hash->value);
+      builder.widen_domain(key_hash->domain);
+      builder.add(static_cast<std::int64_t>(key_hash->value));
     }
   });
-}
-
-// Returns the hash of the first row of `column` that is not null.
-std::optional<std::uint64_t> hash_first_key(const Column& column, const char* call) {
-  const std::vector<std::uint8_t> validity = compute_validity(column, call);
-  std::uint32_t row = 0;
-  if (!validity.empty()) {
-    const auto byte = std::ranges::find_if(validity, [](std::uint8_t bits) { return bits != 0; });
-    if (byte == validity.end()) return std::nullopt;
-    row = static_cast<std::uint32_t>(8 * (byte - validity.begin()) + std::countr_zero(*byte));
-  }
-  std::uint64_t key_hash = 0;
-  hash_batch({column.with_selection(std::span(&row, 1))}, {&key_hash, 1});
-  return key_hash;
 }
 
 void add_builder_keys(Builder& self, nb::handle keys, const KeyContext& context) {
   KeyBatch batch(keys, context);
   update_with_batch(self, batch, [&](FilterBuilder& builder, const Column& column, std::size_t) {
-    // Adding one of the keys this way removes the bounds, whatever the type of the column.
-    if (batch.has_opaque_hashes()) {
-      if (const auto key_hash = hash_first_key(column, context.call)) {
-        add_opaque_hash(builder, *key_hash);
-      }
-    }
+    builder.widen_domain(batch.get_domain());
     builder.add_batch(column);
   });
 }

@@ -116,7 +116,9 @@ struct ValueHasher {
     context.require_category(KeyCategory::text);
     return hash_text(key, context).transform([](std::uint64_t value) { return KeyHash{value}; });
   }
-  Result operator()(std::int64_t key) const { return accept_number({hash(key), true}); }
+  Result operator()(std::int64_t key) const {
+    return accept_number({hash(key), KeyDomain::signed_integers});
+  }
   Result operator()(std::uint64_t key) const { return accept_number({hash(key)}); }
   Result operator()(double key) const {
     // Among strings, pandas represents a null as NaN.
@@ -143,7 +145,8 @@ struct ValueHasher {
                                                                        const KeyContext& context) {
   std::uint64_t key_hash = 0;
   if (try_hash_common_key(key.ptr(), context.rules, key_hash)) {
-    return KeyHash{key_hash, PyLong_CheckExact(key.ptr()) != 0};
+    return KeyHash{key_hash,
+                   PyLong_CheckExact(key.ptr()) ? KeyDomain::signed_integers : KeyDomain::other};
   }
   return std::visit(ValueHasher{context}, decode_key(key, context.call).value);
 }
@@ -171,7 +174,7 @@ std::optional<KeyHash> hash_row(const nb::tuple& values, const KeyContext& conte
     for (const nb::handle value : values) value_hashes.push_back(hash_value(value));
     context.incomplete_rows->add(row, value_hashes);
   }
-  return KeyHash{row_hash};
+  return KeyHash{row_hash, KeyDomain::rows};
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <optional>
 #include <variant>
 
+#include "bloomline/detail/builder_data.hpp"
 #include "bloomline/key.hpp"
 #include "interpreter.hpp"
 #include "keys/text_normalizer.hpp"
@@ -29,9 +30,11 @@ struct DecodedKey {
   nb::object owner;  // Of the bytes that `value` refers to.
 };
 
+using detail::KeyDomain;
+
 struct KeyHash {
   std::uint64_t value;
-  bool is_integer = false;  // The key is an integer that equals `value` read as int64_t.
+  KeyDomain domain = KeyDomain::other;
 };
 
 void initialize_datetime_api();

@@ -46,7 +46,7 @@ void KeyBatch::read_batch(nb::handle keys) {
   // Hashes are integer keys, to which the filter's rules were applied before.
   if (keys.type().is(get_imports().hashes_type)) {
     context_.rules = {.kind = KeyKind::numbers};
-    has_opaque_hashes_ = true;
+    widen_domain(KeyDomain::rows);  // They may be the hashes of anything.
     read_batch(keys.attr("values"));
     return;
   }
@@ -102,7 +102,7 @@ bool KeyBatch::try_read_numpy(nb::handle values, nb::handle mask, std::optional<
 Column KeyBatch::normalize_column(const Column& column, const KeyContext& context) {
   if (!context.rules.normalizes_text() || get_category(column) != KeyCategory::text) return column;
   if (!normalizer_) normalizer_.emplace(context);
-  has_opaque_hashes_ = true;
+  widen_domain(KeyDomain::other);
   return normalizer_->normalize_column(column);
 }
 
@@ -134,7 +134,7 @@ void KeyBatch::copy_nulls(const Column& column, std::size_t first_row) {
 
 // Writes the rows of `chunk`, which start at `first_row` of the batch, to `hashed_`.
 void KeyBatch::hash_rows(const ArrowChunk& chunk, std::size_t first_row) {
-  has_opaque_hashes_ = true;
+  widen_domain(chunk.columns.size() > 1 ? KeyDomain::rows : KeyDomain::other);
   hashed_.hashes.resize(row_count_);
   const std::span hashes = std::span(hashed_.hashes).subspan(first_row, chunk.columns[0].size());
   const Column rows = Column(hashes).with_validity(chunk.struct_validity, chunk.validity_offset);
@@ -190,7 +190,7 @@ void KeyBatch::read_separate_columns(nb::handle columns) {
           [this](const Column& values, std::size_t first_row) { copy_nulls(values, first_row); });
     }
   }
-  has_opaque_hashes_ = true;
+  widen_domain(KeyDomain::rows);
   const GilRelease gil_release(is_large());
   hashed_.hashes.resize(row_count_);
   combine_columns(column_hashes, 0, columns_.emplace_back(hashed_.get_column()));
@@ -216,7 +216,7 @@ void KeyBatch::read_separate_columns(nb::handle columns) {
       append_key(nb::borrow(items[i]));
     }
   }
-  has_opaque_hashes_ |= has_text;
+  if (has_text) widen_domain(KeyDomain::other);
 }
 
 void KeyBatch::read_objects(nb::handle keys) {
@@ -243,7 +243,7 @@ void KeyBatch::append_key(nb::handle key) {
   const std::size_t row = hashed_.hashes.size();
   const std::optional<KeyHash> key_hash = hash_key(key, context_, row);
   if (!key_hash) hashed_.set_null(row);
-  has_opaque_hashes_ |= key_hash && !key_hash->is_integer;
+  if (key_hash) widen_domain(key_hash->domain);
   hashed_.hashes.push_back(key_hash ? key_hash->value : 0);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "keys/arrow_import.hpp"
+#include "keys/key.hpp"
 #include "keys/numpy_column.hpp"
 #include "keys/text_normalizer.hpp"
 #include "threads/gil_release.hpp"
@@ -21,7 +22,12 @@ class KeyBatch {
 
   // Returns whether the integers of the columns are hashes that need not equal their keys, as for
   // tables, normalized text, `Hashes`, and Python objects other than integers.
-  [[nodiscard]] bool has_opaque_hashes() const noexcept { return has_opaque_hashes_; }
+  [[nodiscard]] bool has_opaque_hashes() const noexcept {
+    return domain_ != KeyDomain::signed_integers;
+  }
+
+  // What those integers stand for. The type of a column may widen it further.
+  [[nodiscard]] KeyDomain get_domain() const noexcept { return domain_; }
 
   // Throws if a column after the first is invalid. It needs no GIL.
   void validate_later_columns() const;
@@ -49,6 +55,7 @@ class KeyBatch {
   void read_objects(nb::handle keys);
   inline void read_sequence(PyObject* sequence, KeyRules rules);
   void append_key(nb::handle key);
+  void widen_domain(KeyDomain domain) noexcept { domain_ = std::max(domain_, domain); }
 
   Column normalize_column(const Column& column, const KeyContext& context);
   void hash_rows(const ArrowChunk& chunk, std::size_t first_row);
@@ -58,7 +65,7 @@ class KeyBatch {
   KeyContext context_;
   Nulls nulls_;
   std::size_t row_count_ = 0;
-  bool has_opaque_hashes_ = false;
+  KeyDomain domain_ = KeyDomain::signed_integers;
 
   // The rows are those of `numpy_` if it is set, and else those of `columns_`.
   std::optional<NumpyColumn> numpy_;
