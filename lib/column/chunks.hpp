@@ -79,12 +79,17 @@ inline bool is_hash_array(const ValueArray& values) {
 class ChunkSource {
  public:
   // A chunk has at most `max_size` keys, a multiple of 64. Only hashes that are in place exceed
-  // kChunkSize. Several columns need two sets of buffers, so their chunks are half as large.
+  // kChunkSize. Several columns need two sets of buffers, so an encoding halves their chunks.
   explicit ChunkSource(const KeyColumns& keys, std::size_t max_size = kChunkSize)
       : kernels_(keys.kernels), rows_(get_all_rows(keys.column)), column_(&keys.column) {
-    if (keys.column_count > 1) combined_keys_.emplace(keys);
-    max_count_ =
-        is_in_place() ? max_size : std::min(max_size, combined_keys_ ? kChunkSize / 2 : kChunkSize);
+    std::size_t size_limit = kChunkSize;
+    if (keys.column_count > 1) {
+      combined_keys_.emplace(keys);
+      keys.for_each_column([&](const ColumnData& column, std::size_t /*index*/) {
+        if (column.encoding != RowEncoding::plain) size_limit = kChunkSize / 2;
+      });
+    }
+    max_count_ = is_in_place() ? max_size : std::min(max_size, size_limit);
   }
 
   // Takes `values` as the keys. Their nulls are those of their array.
