@@ -152,9 +152,9 @@ def make_call_size_table(results: Results) -> str:
 
 
 def make_filter_list_table(results: Results) -> str:
-    comparisons = results.find_comparisons("One string")
-    comparisons += map(results.get_comparison, ("32 strings", "One key, 10000 filters of 8192 "))
-    comparisons.append(results.get_comparison("64 keys"))
+    prefixes = [f"One string, {count} filters of 3200 " for count in (5, 30)]
+    prefixes += ["One string, 30 filters of 2000000 ", "32 strings"]
+    prefixes += ["One key, 10000 filters of 8192 ", "64 keys"]
     headings = {
         "Boost, loop": "Boost's loop",
         "loop of check": "Loop of `check`",
@@ -165,7 +165,7 @@ def make_filter_list_table(results: Results) -> str:
         "FilterIndex": "`FilterIndex`",
     }
     rows = []
-    for comparison in comparisons:
+    for comparison in map(results.get_comparison, prefixes):
         times = {
             name.removesuffix("_batch"): format_number(row["time"]["check"])
             for name, row in comparison.rows.items()

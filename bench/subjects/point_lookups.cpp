@@ -41,7 +41,8 @@ struct TableFilters {
 
   // Each starts `offset` bytes into a cache line.
   std::vector<bloomline::Bytes> store_compact_forms(std::size_t offset) {
-    const std::size_t stride = filters[0].size_bytes() + bloomline::kBlockBytes;
+    // An odd number of lines, so that the filters do not compete for the same cache sets.
+    const std::size_t stride = (filters[0].size_bytes() + 64) | 64;
     const auto memory = allocate_huge_pages(stride * filters.size());
     allocations.push_back(memory);
     std::vector<bloomline::Bytes> forms;

@@ -16,10 +16,10 @@ class FilterPrefetcher {
   // NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): the array is written before use.
   FilterPrefetcher(const FilterList& filters, const HashSpan& hashes)
       : filters_(filters), hashes_(hashes) {
-    if (hashes.count <= kMultiFilterPrefetchKeys &&
+    if (hashes.count <= kMaxMultiFilterKeys &&
         filters.get_middle().get_size_bytes() * filters.count > kMinPrefetchBytes) {
       next_index_ = 0;
-      distance_ = kMultiFilterPrefetchKeys / hashes.count;
+      distance_ = ceil_div(kMultiFilterPrefetchKeys, hashes.count);
     }
   }
 
@@ -48,7 +48,7 @@ class FilterPrefetcher {
   std::size_t next_index_ = SIZE_MAX;  // It stays so if prefetching would not help.
   std::size_t distance_ = 0;           // In filters.
   std::optional<std::uint64_t> mixed_seed_;
-  std::array<std::uint32_t, kMultiFilterPrefetchKeys> block_hashes_;
+  std::array<std::uint32_t, kMaxMultiFilterKeys> block_hashes_;
 };
 
 // Writes the bitmap of filter i at output + i * stride, and returns the number of hits.
@@ -65,6 +65,7 @@ std::size_t check_hashes_in_filters(const FilterList& filters, const HashSpan& h
   }
   // A kernel mixes the keys again for each filter, which is slow for so few. Their results fit one
   // byte.
+  prefetcher.advance_to(0);
   std::array<KeyMask, 8> keys;  // NOLINT(cppcoreguidelines-pro-type-member-init)
   for (std::size_t j = 0; j < hashes.count; ++j) {
     keys[j] = make_filter_mask(hashes[j], filters.get_middle());

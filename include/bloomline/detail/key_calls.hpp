@@ -66,6 +66,11 @@ FilterList make_filter_list(const R& filters) noexcept {
           sizeof(std::ranges::range_value_t<R>), count};
 }
 
+// From these sizes on, the blocks of a list are prefetched in a pass of their own. The loads of a
+// shorter list overlap as they are, and those of a smaller one hit the cache.
+inline constexpr std::size_t kMinPrefetchedFilterCount = 64;
+inline constexpr std::size_t kMinPrefetchedListBytes = std::size_t{8} << 20;
+
 [[noreturn]] BLOOMLINE_API void throw_short_filter_bitmap(std::size_t bitmap_size,
                                                           std::size_t filter_count);
 
@@ -77,9 +82,15 @@ BLOOMLINE_HOST_INLINE std::size_t check_hash_in_filters(const FilterList& filter
   if (bitmap.size() < (count + 7) / 8) throw_short_filter_bitmap(bitmap.size(), count);
   if (count == 0) return 0;
   const KeyMask key = make_filter_mask(hash, filters.get_middle());
+  const bool should_prefetch =
+      count >= kMinPrefetchedFilterCount &&
+      filters.get_middle().get_size_bytes() * count >= kMinPrefetchedListBytes;
   std::size_t hit_count = 0;
   for (std::size_t first = 0; first < count; first += 64) {
     const std::size_t end = std::min(first + 64, count);
+    if (should_prefetch) {
+      for (std::size_t i = first; i < end; ++i) prefetch_prepared(filters[i], key);
+    }
     std::uint64_t bits = 0;
     // Backwards, so that each result is shifted into the low bit.
     for (std::size_t i = end; i > first; --i) {

@@ -30,8 +30,10 @@ inline constexpr std::size_t kInputPrefetchDistance = 16;
 inline constexpr std::size_t kMinLocatedCheckCount = 4;
 inline constexpr std::size_t kMinLocatedUpdateCount = 5;
 
-// The prefetch distance in keys, when at most this many are checked in many filters.
-inline constexpr std::size_t kMultiFilterPrefetchKeys = 64;
+// Up to this many keys in many filters are prefetched across filters. The distance is in keys, and
+// is at least one filter. Each filter has other pages, and a longer one takes more time.
+inline constexpr std::size_t kMaxMultiFilterKeys = 64;
+inline constexpr std::size_t kMultiFilterPrefetchKeys = 24;
 
 // Sorting a batch by block costs about half a cache miss for each key, so the filter must be far
 // larger than the caches.
