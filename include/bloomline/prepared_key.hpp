@@ -24,7 +24,7 @@ class PreparedKey {
   template <Key K>
   BLOOMLINE_HOST_INLINE explicit PreparedKey(const K& key, const Options& options = {}) noexcept
       : data_(options.layout == Layout::cache_line &&
-                      (options.k == 0 || options.k == detail::kCommonK)
+                      (options.k == 0 || options.k == int{detail::kCommonK})
                   ? detail::make_common_mask(hash(key), detail::mix64(options.seed))
                   : detail::make_layout_mask(hash(key), detail::mix64(options.seed), options.layout,
                                              options.k)),

@@ -88,8 +88,9 @@ bool check_compact_hash(const std::byte* data, std::size_t size, std::uint64_t h
   }
   const KeyKernels* const kernels = try_find_kernels(trailer->format, trailer->descriptor.k);
   // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): a check does not write.
+  auto* const blocks = const_cast<std::byte*>(data);
   const FilterData filter{
-      .blocks = const_cast<std::byte*>(data),
+      .blocks = blocks,
       .mixed_seed = BLOOMLINE_EXPECT(trailer->seed == 0) ? mix64(0) : mix64(trailer->seed),
       .block_count = trailer->descriptor.block_count};
   return kernels == nullptr || kernels->check_one(filter, hash);

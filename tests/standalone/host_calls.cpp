@@ -3,6 +3,7 @@
 
 using bloomline::Filter;
 
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization,cert-err58-cpp): it is constant.
 constinit const test::HostCalls test::HOST_CALLS = {
     .prepare_key =
         [](std::uint64_t key, const bloomline::Options& options) {

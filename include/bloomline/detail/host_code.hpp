@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <cstring>
 
+// NOLINTBEGIN(readability-use-concise-preprocessor-directives): #elifdef is not C++20.
+
 // Translation units of one program may have different -m flags, and the linker keeps one copy of an
 // inline function. So BLOOMLINE_HOST_INLINE marks each function that contains vector code, or calls
 // one that does. An optimized build inlines it. Any remaining copy has the instruction set in its
@@ -91,3 +93,5 @@ BLOOMLINE_HOST_INLINE void prefetch_line([[maybe_unused]] const void* address) n
 }
 
 }  // namespace bloomline::detail
+
+// NOLINTEND(readability-use-concise-preprocessor-directives)

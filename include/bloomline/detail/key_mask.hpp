@@ -51,7 +51,7 @@ BLOOMLINE_HOST_INLINE KeyMask make_common_mask(std::uint64_t hash,
   for (std::uint64_t bit = 0; bit < 64; bit += sizeof(HostVector)) {
 #ifdef BLOOMLINE_HOST_AVX2
     const HostVector bits = kOne << (probes >> (HostVector{0, 8, 16, 24} + bit) & 63);
-#elif defined(__GNUC__)
+#elif defined(__GNUC__)  // NOLINT(readability-use-concise-preprocessor-directives): C++20.
     // SSE2 cannot shift each lane by its own count.
     const HostVector bits = {kOne << (probes >> bit & 63), kOne << (probes >> (bit + 8) & 63)};
 #else
