@@ -21,7 +21,7 @@ std::size_t check_rows(const KeyColumns& keys, const ResultSpan& results, ChunkP
                        std::size_t in_place_size = kChunkSize);
 
 // check_rows for a probe(const HashSpan& hashes, std::uint8_t* bitmap) of the library's own hashes,
-// which takes up to kInPlaceChunkSize of them.
+// which takes up to kChunkSize of them, or kInPlaceChunkSize if they are in place.
 std::size_t check_hashed_rows(const KeyColumns& keys, const ResultSpan& results,
                               const auto& probe) {
   const auto hash_and_probe = [&](ChunkSource& chunk, std::uint8_t* bitmap) {

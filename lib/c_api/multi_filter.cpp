@@ -11,7 +11,7 @@ namespace bloomline::c_api {
 namespace {
 
 // The C++ calls take an array of one class, so views of this many handles are made on the stack.
-constexpr std::size_t kMaxRunSize = 128;
+constexpr std::size_t kMaxRunSize = 32;
 
 // Calls check(views, first) for the handles from `first` on that hold an Owner or its view, if
 // there are any, and returns the index after them.

@@ -56,10 +56,9 @@ inline bool may_have_nulls(const KeyColumns& keys) {
   return has_bitmap;
 }
 
-// validation.cpp defines the next two.
-
-// Throws unless the columns have one size and every key can be read, so that no call fails half
-// way. `call` starts the message. The rest of this file requires keys that have passed.
+// Defined in validation.cpp. Throws unless the columns have one size and every key can be read, so
+// that no call fails half way. `call` starts the message. The rest of this file requires keys that
+// have passed.
 void validate_keys(const char* call, const KeyColumns& keys);
 
 // The part of validate_keys that reads no value: the selection, dictionary indices and run ends.

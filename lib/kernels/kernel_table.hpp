@@ -81,7 +81,8 @@ struct ColumnKernels {
 };
 
 // One block format and k, on one target. An operation that the format lacks is null. The sources
-// in blocked/ and split_block/ fill these tables, starting from make_probe_kernels.
+// in blocked/ and split_block/ fill these tables, starting from make_probe_kernels. The slots that
+// inline code calls are in KeyKernels, in bloomline/detail/filter_data.hpp.
 struct Kernels : KeyKernels {
   // Applies an operation to each key in order, and returns for how many it succeeded.
   using UpdateKernel = std::size_t (*)(const FilterData&, const HashSpan& hashes);

@@ -288,15 +288,21 @@ TEST_CASE("the C API stays within the stack limits") {
     const std::array columns = {keys, keys};
     std::vector<std::uint32_t> rows(key_count);
     std::vector<std::uint64_t> hashes(key_count);
-    std::array<bloomline_status, 4> statuses{};
+    const std::vector<const bloomline_filter*> filters(200, filter);
+    std::vector<std::uint8_t> bitmaps(filters.size() * (rows.size() / 8 + 1));
+    std::array<bloomline_status, 6> statuses{};
     check_stack_usage("the C API", key_count, [&] {
       std::size_t hit_count = 0;
       statuses = {bloomline_add_batch(filter, &keys),
                   bloomline_select(filter, &keys, rows.data(), rows.size(), &hit_count),
                   bloomline_hash_batch(columns.data(), 2, hashes.data(), hashes.size()),
+                  bloomline_check_filters(filters.data(), filters.size(), 1, bitmaps.data(),
+                                          bitmaps.size(), nullptr),
+                  bloomline_check_filters_batch(filters.data(), filters.size(), &keys,
+                                                bitmaps.data(), bitmaps.size(), nullptr),
                   bloomline_select(filter, &keys, rows.data(), 1, &hit_count)};
     });
-    CHECK(std::ranges::count(statuses, BLOOMLINE_OK) == 3);
+    CHECK(std::ranges::count(statuses, BLOOMLINE_OK) == 5);
   }
   bloomline_free(filter);
 }

@@ -19,8 +19,9 @@ class BlockLock {
   // A writer calls this before it takes a lock. Otherwise a child process could inherit a lock that
   // is held for another filter, by a thread that the child lacks.
   static void prepare_for_fork() noexcept {
-    if (!has_fork_handler.load(std::memory_order_acquire)) [[unlikely]]
+    if (!has_fork_handler.load(std::memory_order_acquire)) [[unlikely]] {
       install_fork_handler();
+    }
   }
 
   static BlockLock& find_for_block(const std::byte* block) noexcept {
@@ -28,8 +29,9 @@ class BlockLock {
   }
 
   void lock() noexcept {
-    while (is_locked_.exchange(true, std::memory_order_acquire)) [[unlikely]]
+    while (is_locked_.exchange(true, std::memory_order_acquire)) [[unlikely]] {
       wait_until_unlocked();
+    }
   }
 
   void unlock() noexcept { is_locked_.store(false, std::memory_order_release); }

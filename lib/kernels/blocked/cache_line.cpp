@@ -46,9 +46,9 @@ struct AddBits : OperationBase<Layout> {
 constexpr auto kCacheLineKernels = make_kernels_by_k([]<int kK> {
   using Layout = LaneLayout<kK, 1>;
   Kernels kernels = make_native_kernels<CheckLanes<Layout>, AddBits<Layout>>();
-  kernels.check_and_add = check_batch<CheckAndAddBits<Layout>>;
+  kernels.check_and_add = probe_hashes<CheckAndAddBits<Layout>>;
   kernels.check_and_add_one = apply_to_key<CheckAndAddBits<Layout>>;
-  kernels.check_concurrent = check_batch<CheckSharedBits<Layout>>;
+  kernels.check_concurrent = probe_hashes<CheckSharedBits<Layout>>;
   kernels.check_one_concurrent = apply_to_key<CheckSharedBits<Layout>>;
   kernels.add_concurrent = add_shared_batch<Layout>;
   kernels.check_and_add_concurrent = check_and_add_shared_batch<Layout, true>;

@@ -124,12 +124,12 @@ struct AddWord : OperationBase<WordLayout> {
 
 constexpr Kernels kRegisterBlockedKernels = [] {
   Kernels kernels = make_native_kernels<TestWord<Load>, AddWord<FetchOr>>();
-  kernels.check_and_add = check_batch<TestWord<FetchOr>>;
+  kernels.check_and_add = probe_hashes<TestWord<FetchOr>>;
   kernels.check_and_add_one = apply_to_key<TestWord<FetchOr>>;
-  kernels.check_concurrent = check_batch<TestWord<AtomicLoad>>;
+  kernels.check_concurrent = probe_hashes<TestWord<AtomicLoad>>;
   kernels.check_one_concurrent = apply_to_key<TestWord<AtomicLoad>>;
   kernels.add_concurrent = update_batch<AddWord<AtomicFetchOr>>;
-  kernels.check_and_add_concurrent = check_batch<TestWord<AtomicFetchOr>>;
+  kernels.check_and_add_concurrent = probe_hashes<TestWord<AtomicFetchOr>>;
   kernels.check_and_add_one_concurrent = apply_to_key<TestWord<AtomicFetchOr>>;
   return add_bit_scan_kernels<WordLayout>(kernels);
 }();

@@ -103,7 +103,7 @@ struct BitmapVisitor {
 
 // A Kernels::CheckKernel. The sources in blocked/ and split_block/ choose the operation.
 template <KeyOperation Operation>
-std::size_t check_batch(const FilterData& filter, const HashSpan& hashes, void* bitmap) {
+std::size_t probe_hashes(const FilterData& filter, const HashSpan& hashes, void* bitmap) {
   if (hashes.count >= kGroupSize) {
     return run_pipeline<Operation, BitmapVisitor<Operation>>(filter, hashes, bitmap);
   }
@@ -159,7 +159,7 @@ constexpr Kernels make_probe_kernels() {
   kernels.check_one = apply_to_key<Check>;
   kernels.add_one = add_key<Add>;
   kernels.add_short = add_short_batch<Add>;
-  kernels.check = check_batch<Check>;
+  kernels.check = probe_hashes<Check>;
   kernels.add = update_batch<Add>;
   kernels.find_address = find_key_address<typename Check::Layout>;
   kernels.columns = &kColumnKernels;
