@@ -96,8 +96,6 @@ struct Kernels : KeyKernels {
   UpdateKernel remove = nullptr;
   KeyKernel remove_one = nullptr;
 
-  // Returns the block of a key, or its word in Layout::register_blocked.
-  const std::byte* (*find_address)(const FilterData&, std::uint64_t hash) noexcept = nullptr;
   // Writes the block index of each of at most kChunkSize hashes, and its probes unless `probes` is
   // null. Both arrays have room for a multiple of 16 keys.
   void (*locate)(const FilterData&, const HashSpan& hashes, std::uint32_t* block_indices,

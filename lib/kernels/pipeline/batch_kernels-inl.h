@@ -122,11 +122,6 @@ void add_short_batch(const FilterData& filter, const void* hashes, std::size_t c
 }
 
 template <BlockLayout Layout>
-const std::byte* find_key_address(const FilterData& filter, std::uint64_t hash) noexcept {
-  return find_address<Layout>(BlockArray(filter), Layout::compute_probe(hash, filter.mixed_seed));
-}
-
-template <BlockLayout Layout>
 void locate_keys(const FilterData& filter, const HashSpan& hashes, std::uint32_t* block_indices,
                  std::uint8_t* probes) {
   assert(hashes.count <= kChunkSize);
@@ -161,7 +156,6 @@ constexpr Kernels make_probe_kernels() {
   kernels.add_short = add_short_batch<Add>;
   kernels.check = probe_hashes<Check>;
   kernels.add = update_batch<Add>;
-  kernels.find_address = find_key_address<typename Check::Layout>;
   kernels.columns = &kColumnKernels;
   return kernels;
 }
