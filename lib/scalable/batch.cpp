@@ -184,10 +184,13 @@ KeyColumns make_key_columns(const ScalableData& data, const ColumnData& column) 
 
 bool check_hash(const ScalableData& data, std::uint64_t hash) noexcept {
   if (data.later_stages.empty()) return check_hash(data.first_stage, hash);
-  // k rises with the stages, so the middle one has the most common settings.
-  const KeyMask key = make_filter_mask(hash, data.later_stages[data.later_stages.size() / 2]);
-  bool is_hit = check_prepared(data.first_stage, key);
-  for (const FilterData& stage : data.later_stages) is_hit |= check_prepared(stage, key);
+  // The stages share a seed, and k changes only a few times among them.
+  KeyMask key = make_filter_mask(hash, data.first_stage);
+  bool is_hit = check_mask(data.first_stage.blocks, data.first_stage.block_count, key);
+  for (const FilterData& stage : data.later_stages) {
+    if (get_mask_id(stage) != key.id) key = make_filter_mask(hash, stage);
+    is_hit |= check_mask(stage.blocks, stage.block_count, key);
+  }
   return is_hit;
 }
 

@@ -8,28 +8,20 @@
 
 namespace bloomline::detail {
 
-// With AVX2, an inline probe for the common settings is faster than a call of their kernel. Without
-// it the kernel is faster, because it has AVX2 anyway.
-BLOOMLINE_HOST_INLINE bool should_inline_mask([[maybe_unused]] const FilterData& filter) noexcept {
-#ifdef BLOOMLINE_HOST_AVX2
-  return get_mask_id(filter) == kCommonMaskId;
-#else
-  return false;
-#endif
-}
-
+// With AVX2, an inline check for the common settings is faster than a call of their kernel. Without
+// it the kernel is faster, because it has AVX2 anyway. An inline add gains nothing.
 BLOOMLINE_HOST_INLINE bool check_hash(const FilterData& filter, std::uint64_t hash) noexcept {
-  if (should_inline_mask(filter)) {
+#ifdef BLOOMLINE_HOST_AVX2
+  if (get_mask_id(filter) == kCommonMaskId) {
     return check_mask(filter.blocks, filter.block_count, make_common_mask(hash, filter.mixed_seed));
   }
+#endif
   return filter.format == BlockFormat::register_blocked ? check_word(filter, hash)
                                                         : filter.kernels->check_one(filter, hash);
 }
 
-BLOOMLINE_HOST_INLINE void add_hash(const FilterData& filter, std::uint64_t hash) noexcept {
-  if (should_inline_mask(filter)) {
-    add_mask(filter.blocks, filter.block_count, make_common_mask(hash, filter.mixed_seed));
-  } else if (filter.format == BlockFormat::register_blocked) {
+inline void add_hash(const FilterData& filter, std::uint64_t hash) noexcept {
+  if (filter.format == BlockFormat::register_blocked) {
     add_word(filter, hash);
   } else {
     filter.kernels->add_one(filter, hash);

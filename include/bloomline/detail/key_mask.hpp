@@ -101,16 +101,6 @@ BLOOMLINE_HOST_INLINE bool check_mask(const std::byte* blocks, std::uint32_t blo
   return are_all_bits_set(matches);
 }
 
-BLOOMLINE_HOST_INLINE void add_mask(std::byte* blocks, std::uint32_t block_count,
-                                    const KeyMask& key) noexcept {
-  std::byte* const block = blocks + get_block_offset(key.block_hash, block_count);
-  BLOOMLINE_UNROLL
-  for (std::size_t i = 0; i < kBlockBytes; i += sizeof(HostVector)) {
-    store_host_vector(~load_host_vector(&key.other_bits[i / 8]) | load_host_vector(block + i),
-                      block + i);
-  }
-}
-
 // Blocks that are not aligned lie on two cache lines each.
 BLOOMLINE_HOST_INLINE void prefetch_block(const std::byte* blocks, std::uint32_t block_count,
                                           std::uint64_t block_hash) noexcept {
