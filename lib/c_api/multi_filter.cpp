@@ -12,16 +12,19 @@ namespace {
 
 // The C++ calls take an array of one class, so views of this many handles are made on the stack.
 constexpr std::size_t kMaxRunSize = 32;
+// A batch of up to kMaxSmallBatchKeys has 8 KiB of stack, of which its kernel takes most.
+constexpr std::size_t kSmallBatchRunSize = 12;
+constexpr std::size_t kMaxSmallBatchKeys = 64;
 
 // Calls check(views, first) for the handles from `first` on that hold an Owner or its view, if
 // there are any, and returns the index after them.
-template <class Owner, class View = Owner::View>
-std::size_t check_run(HandleSpan handles, std::size_t first, const auto& check) {
-  alignas(View) std::byte storage[kMaxRunSize * sizeof(View)];
+template <std::size_t RunSize, class Owner, class View = Owner::View>
+[[gnu::noinline]] std::size_t check_run(HandleSpan handles, std::size_t first, const auto& check) {
+  alignas(View) std::byte storage[RunSize * sizeof(View)];
   auto* const views = reinterpret_cast<View*>(storage);
   std::size_t count = 0;
   for (const bloomline_filter* const handle :
-       handles.subspan(first, std::min(kMaxRunSize, handles.size() - first))) {
+       handles.subspan(first, std::min(RunSize, handles.size() - first))) {
     const AnyFilter* const filter = handle != nullptr ? &handle->filter : nullptr;
     if (const auto* const view = std::get_if<View>(filter)) {
       std::construct_at(views + count++, *view);
@@ -36,10 +39,11 @@ std::size_t check_run(HandleSpan handles, std::size_t first, const auto& check) 
 }
 
 // Calls check(views, first_index) for consecutive runs that cover `handles`.
+template <std::size_t RunSize = kMaxRunSize>
 void for_each_run(HandleSpan handles, const auto& check) {
   for (std::size_t first = 0; first < handles.size();) {
-    std::size_t end = check_run<Filter>(handles, first, check);
-    if (end == first) end = check_run<CountingFilter>(handles, first, check);
+    std::size_t end = check_run<RunSize, Filter>(handles, first, check);
+    if (end == first) end = check_run<RunSize, CountingFilter>(handles, first, check);
     if (end == first) throw_invalid_element(handles, first);
     first = end;
   }
@@ -90,9 +94,14 @@ BLOOMLINE_API bloomline_status bloomline_check_filters_batch(const bloomline_fil
       throw_short_output("bitmaps_bytes", bitmaps_bytes, stride * filter_count);
     }
     std::size_t total = 0;
-    for_each_run(handles, [&](auto views, std::size_t first) {
+    const auto check = [&](auto views, std::size_t first) {
       total += check_filters_batch(views, column, results.subspan(first * stride));
-    });
+    };
+    if (column.size() <= kMaxSmallBatchKeys) {
+      for_each_run<kSmallBatchRunSize>(handles, check);
+    } else {
+      for_each_run(handles, check);
+    }
     return total;
   });
 }
