@@ -143,6 +143,19 @@ def test_nan_and_many_missing_values_are_never_excluded():
     assert (None,) * 9 in build_runtime_filter([(None,) * 9])
 
 
+@pytest.mark.parametrize("added", [None, math.nan])
+@pytest.mark.parametrize("checked", [None, math.nan])
+@pytest.mark.parametrize("convert", [list, lambda keys: pa.array(keys, pa.float64())])
+def test_null_and_nan_match_each_other_if_nulls_pass(added, checked, convert):
+    keys = convert([2.0, checked, 1.0])
+    bloom_filter = bloomline.Filter.for_fpr(100, 1e-6)
+    bloom_filter.add_batch([1.0, added])
+    for subject in bloom_filter, build_runtime_filter([1.0, added]):
+        assert subject.check_batch(keys, nulls="pass").tolist() == [False, True, True]
+        assert subject.select(keys, nulls="pass").tolist() == [1, 2]
+    assert build_runtime_filter([1.0]).select(keys, nulls="pass").tolist() == [2]
+
+
 def test_key_rules_apply():
     normalization = KeyNormalization(ignore_case=True, trim=True)
     original = build_runtime_filter(["Ann ", " "], key_kind="text", key_normalization=normalization)

@@ -3,8 +3,10 @@
 
 #include <array>
 #include <cstring>
+#include <limits>
 
 #include "classes/common_methods.hpp"
+#include "keys/column_values.hpp"
 #include "keys/incomplete_rows.hpp"
 
 namespace bloomline::python {
@@ -58,6 +60,24 @@ bool check_key(const Self& self, nb::handle key) {
   });
 }
 
+// With Nulls::pass, a null and a NaN match each other, since pandas turns each into the other.
+// Returns whether one of the two passes, and `batch` may have the other.
+template <class Self>
+bool should_pass_missing_keys(const Self& self, KeyBatch& batch) {
+  if (batch.get_nulls() != Nulls::pass) return false;
+  return self.read(
+      [&](const auto& filter) {
+        if constexpr (requires { filter.has_null(); }) {
+          if (!filter.has_null()) return filter.check(std::numeric_limits<double>::quiet_NaN());
+        }
+        bool has_nan = batch.has_opaque_hashes();
+        batch.for_each_column(
+            [&](const Column& column, std::size_t) { has_nan |= may_have_nan(column); });
+        return has_nan;
+      },
+      batch.is_large());
+}
+
 template <class Self>
 nb::object check_rows(const Self& self, KeyBatch& batch, const IncompleteRows& incomplete_rows) {
   const ResultArray<std::uint8_t> results(batch.size(), get_imports().bool_dtype);
@@ -71,6 +91,13 @@ nb::object check_rows(const Self& self, KeyBatch& batch, const IncompleteRows& i
         });
       },
       batch.is_large());
+  if (should_pass_missing_keys(self, batch)) {
+    std::vector<std::uint64_t> hashes(batch.size());
+    batch.write_hashes(hashes);
+    for (std::size_t row = 0; row < hashes.size(); ++row) {
+      if (IncompleteRows::is_missing(hashes[row])) results.elements[row] = 1;
+    }
+  }
   return results.array;
 }
 
@@ -90,7 +117,7 @@ nb::object select_rows(const Self& self, nb::handle keys, nb::handle nulls) {
   if (batch.size() > std::uint64_t{1} << 32) {
     raise_error(PyExc_ValueError, "select: keys has {} rows, but the limit is 2**32", batch.size());
   }
-  if (!incomplete_rows.empty()) {
+  if (!incomplete_rows.empty() || should_pass_missing_keys(self, batch)) {
     return import_from("numpy", "flatnonzero")(check_rows(self, batch, incomplete_rows))
         .attr("astype")(get_imports().uint32_dtype);
   }

@@ -43,13 +43,17 @@ KeyCategory get_category(const Column& column) {
   }
 }
 
-bool may_have_missing_values(const Column& column) {
+bool may_have_nan(const Column& column) {
   using enum detail::ValueType;
+  const detail::ValueType type = column.data().values.type;
+  return type == float16 || (type == float32 && has_nan<float>(column)) ||
+         (type == float64 && has_nan<double>(column));
+}
+
+bool may_have_missing_values(const Column& column) {
   const detail::ValueArray& values = column.data().values;
   return values.validity.bits != nullptr || column.data().row_validity.bits != nullptr ||
-         values.type == null || values.type == float16 ||
-         (values.type == float32 && has_nan<float>(column)) ||
-         (values.type == float64 && has_nan<double>(column));
+         values.type == detail::ValueType::null || may_have_nan(column);
 }
 
 Column get_values(const Column& column) {

@@ -17,6 +17,9 @@ namespace bloomline::python {
 
 KeyCategory get_category(const Column& column);
 
+// Returns false if no row can be a NaN.
+bool may_have_nan(const Column& column);
+
 // Returns false if no row can be a null or a NaN.
 bool may_have_missing_values(const Column& column);
 
