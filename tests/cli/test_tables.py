@@ -103,6 +103,11 @@ class TableTest(CommandTestCase):
         self.assertEqual(self.run_cli("check -c --column name f a reordered"), b"2\n")
         concatenated = Path("a").read_bytes() + Path("reordered").read_bytes()
         self.assert_error("dedup --column id", "line 3", "another order", stdin=concatenated)
+        for options in ("--column id", "--column 1 --header"):
+            table = b'id,name\n1,a@x\n"name","id"\nb@x,2\n'
+            self.assert_error(f"dedup {options}", "line 3", "another order", stdin=table)
+        concatenated = Path("a").read_bytes() + Path("semicolons").read_bytes()
+        self.assert_error("dedup --column id", "line 3", "--delimiter", stdin=concatenated)
 
     def test_a_quoted_key_keeps_its_bytes(self):
         for key in (b"a\r\nb", b"a\rb", b"a\n\xef\xbb\xbfb", b"a\n#b\r\r\n"):

@@ -8,8 +8,8 @@ namespace {
 [[noreturn]] void throw_size_error(std::uint64_t key_count, double fpr, bool is_hash_limit) {
   if (is_hash_limit) {
     throw_error(
-        "--fpr {} is too low for {} keys, whose 64-bit hashes alone collide at a rate of {:.2g}; "
-        "raise --fpr",
+        "--fpr {} is too low for {} keys, whose 64-bit hashes alone collide at a rate of {:.2g}, "
+        "which must be a small part of the FPR; raise --fpr",
         fpr, key_count, compute_collision_rate(key_count));
   }
   throw_error(

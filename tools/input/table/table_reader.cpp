@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cassert>
+#include <cstdlib>
 #include <normalization.hpp>
 #include <utility>
 
@@ -98,15 +99,16 @@ bool TableReader::is_empty_row() const {
 }
 
 // Concatenated files repeat the header. With one column, or with a number as the name of the key
-// column, an equal record may be data.
+// column, an equal record may be data. So it may if the column was given by its index.
 bool TableReader::is_repeated_header(std::string_view record) const {
-  if (record.size() != header_.size() || !layout_.is_named || layout_.is_single_column) {
-    return false;
-  }
+  if (layout_.is_single_column || layout_.column_index >= column_names_.size()) return false;
+  const std::ptrdiff_t max_quote_count = 2 * std::ssize(column_names_);
+  if (std::abs(std::ssize(record) - std::ssize(header_)) > max_quote_count) return false;
   const std::string& key_name = column_names_[layout_.column_index];
   if (!record.contains(key_name) || hash_number(key_name)) return false;
-  if (record == header_) return true;
-  if (std::ranges::is_permutation(parser_->copy_trimmed_fields(), column_names_)) {
+  if (record == header_) return layout_.is_named;
+  const std::vector fields = parser_->copy_trimmed_fields();
+  if (fields != column_names_ && std::ranges::is_permutation(fields, column_names_)) {
     throw LineError(std::format("{} repeats the header {} in another order; pass the tables as "
                                 "separate files",
                                 quote_excerpt(record), quote_excerpt(header_)),
@@ -146,10 +148,15 @@ void TableReader::validate_field_count(std::string_view record) const {
   const bool has_extra_values =
       max_field_count_ != 0 && field_count > max_field_count_ &&
       (max_field_count_ == 1 || !parser_->are_fields_blank(max_field_count_));
-  if (field_count > layout_.column_index && !has_extra_values) return;
-  const std::string expectation =
-      has_extra_values ? std::format("the table has {} column(s)", max_field_count_)
-                       : std::format("the key is in column {}", layout_.column_index + 1);
+  // A record that the detected delimiter does not split may have another one.
+  const bool is_unsplit = field_count == 1 && !layout_.is_single_column && !options_.delimiter;
+  if (field_count > layout_.column_index && !has_extra_values && !is_unsplit) return;
+  std::string expectation = "the table has several columns";
+  if (has_extra_values) {
+    expectation = std::format("the table has {} column(s)", max_field_count_);
+  } else if (field_count <= layout_.column_index) {
+    expectation = std::format("the key is in column {}", layout_.column_index + 1);
+  }
   throw_record_error(record, std::format("{}, but there are {} field(s)", expectation, field_count),
                      std::format("if {} is not the delimiter, use --delimiter",
                                  format_delimiter(layout_.delimiter)));
