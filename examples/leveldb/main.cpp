@@ -175,7 +175,7 @@ void damage_stored_filter(const fs::path& directory, const std::string& filter) 
   throw std::runtime_error("no table file holds the filter");
 }
 
-void check_damaged_filter(const fs::path& directory) {
+void check_corrupt_filter(const fs::path& directory) {
   constexpr std::size_t kKeyCount = 20;  // They fit in one data block, which has one filter.
   const BloomlinePolicy policy(10);
   leveldb::Options options;
@@ -194,9 +194,9 @@ void check_damaged_filter(const fs::path& directory) {
   options.paranoid_checks = false;
   const std::size_t unverified_count =
       count_readable_rows(*open_database(options, directory), make_random_key, kKeyCount);
-  std::println("With a damaged filter, {} of {} keys are found; without paranoid_checks, {}.",
+  std::println("With a corrupt filter, {} of {} keys are found; without paranoid_checks, {}.",
                verified_count, kKeyCount, unverified_count);
-  require_true(verified_count == kKeyCount, "a damaged filter hides stored keys");
+  require_true(verified_count == kKeyCount, "a corrupt filter hides stored keys");
 }
 
 // Stores what the policy of release 0.2.0 wrote for the first 20 rows of make_random_key.
@@ -252,7 +252,7 @@ int main() try {
   compare_policies(directory / "equal-memory", make_random_key, 4096, 14);
   compare_policies(directory / "larger-blocks", make_random_key, 16384, 11);
   compare_policies(directory / "sequential", make_sequential_key, 4096, 14);
-  check_damaged_filter(directory / "damaged");
+  check_corrupt_filter(directory / "corrupt");
   check_earlier_database(directory / "earlier");
   fs::remove_all(directory);
 } catch (const std::exception& error) {

@@ -14,7 +14,7 @@ class BloomlinePolicy final : public leveldb::FilterPolicy {
   explicit BloomlinePolicy(double bits_per_key) : bits_per_key_(bits_per_key) {}
 
   // Makes `options` use this policy, which must outlive the database. LevelDB verifies a filter's
-  // checksum only under paranoid_checks. Without that option, a damaged filter hides stored keys.
+  // checksum only under paranoid_checks. Without that option, a corrupt filter hides stored keys.
   void configure_options(leveldb::Options& options) const {
     options.filter_policy = this;
     options.paranoid_checks = true;

@@ -143,8 +143,8 @@ class GoldenTest(unittest.TestCase):
     def test_corrupt_bytes_raise(self) -> None:
         for data in read_golden_files("*.bloom").values():
             reader.open_filter(data)
-            for damaged in (data[:-1], data + b"\0", data[:-9] + bytes([data[-9] ^ 1]) + data[-8:]):
-                self.assertRaises(ValueError, reader.open_filter, damaged)
+            for corrupt in (data[:-1], data + b"\0", data[:-9] + bytes([data[-9] ^ 1]) + data[-8:]):
+                self.assertRaises(ValueError, reader.open_filter, corrupt)
 
     def test_hashes(self) -> None:
         lines = (GOLDEN_DIRECTORY / "v2-hashes.txt").read_text().splitlines()

@@ -158,7 +158,7 @@ TEST_CASE("version 3 files hold the bytes that this release writes") {
 
     std::vector<Filter> filters;
     for (std::size_t i = 0; i < 65; ++i) {
-      filters.push_back(Filter::with_bytes(64 << i % 2, {.seed = 0xfedcba9876543210, .k = 12}));
+      filters.push_back(Filter::with_bytes(64U << i % 2, {.seed = 0xfedcba9876543210, .k = 12}));
       filters.back().add_batch(make_sequence(i, 3));
     }
     check_golden_bytes("v3-index.bloom", FilterIndex::from_filters(filters).serialize());

@@ -218,9 +218,9 @@ TEST_CASE("ScalableFilter::deserialize throws for corrupt bytes before it alloca
   TrackingResource memory;
   std::size_t accepted_count = 0;
   for (std::size_t i = 0; i < bytes.size(); i += 3) {
-    auto damaged = bytes;
-    damaged[i] ^= std::byte{4};
-    accepted_count += !catch_error([&] { (void)ScalableFilter::deserialize(damaged, &memory); });
+    auto corrupt = bytes;
+    corrupt[i] ^= std::byte{4};
+    accepted_count += !catch_error([&] { (void)ScalableFilter::deserialize(corrupt, &memory); });
     accepted_count +=
         !catch_error([&] { (void)ScalableFilter::deserialize({bytes.data(), i}, &memory); });
   }
