@@ -1,5 +1,5 @@
 // Fills a database for each filter policy, reopens it, and looks up present and absent keys. Then
-// it damages a stored filter, and checks that no key is lost, and reads a database of release
+// it corrupts a stored filter, and checks that no key is lost, and reads a database of release
 // 0.2.0.
 #include <leveldb/db.h>
 #include <unistd.h>
@@ -163,7 +163,7 @@ void compare_policies(const fs::path& directory, KeyGenerator make_key,
 }
 
 // Zeroes the first 8 bytes of `filter` in the table file that holds it.
-void damage_stored_filter(const fs::path& directory, const std::string& filter) {
+void corrupt_stored_filter(const fs::path& directory, const std::string& filter) {
   for (const fs::path& path : fs::directory_iterator(directory)) {
     if (path.extension() != ".ldb") continue;
     std::fstream file(path, std::ios::in | std::ios::out | std::ios::binary);
@@ -187,7 +187,7 @@ void check_corrupt_filter(const fs::path& directory) {
   std::string filter;
   policy.CreateFilter(std::vector<leveldb::Slice>(keys.begin(), keys.end()).data(), kKeyCount,
                       &filter);
-  damage_stored_filter(directory, filter);
+  corrupt_stored_filter(directory, filter);
 
   const std::size_t verified_count =
       count_readable_rows(*open_database(options, directory), make_random_key, kKeyCount);

@@ -30,7 +30,7 @@ class CountingFilterView : private detail::FilterReaderBase<detail::FilterData> 
   static CountingFilterView open(detail::OwningTemporary auto&&, KeyNormalization = {}) = delete;
 
   /// Views `bytes` in constant time, for hosts with their own checksums. It verifies only the
-  /// header and the length: damage in the blocks is not detected, and can cause false negatives.
+  /// header and the length: corrupt blocks are not detected, and can cause false negatives.
   [[nodiscard]] static CountingFilterView open_unverified(Bytes bytes,
                                                           KeyNormalization applied = {}) {
     return CountingFilterView(Factory::open(bytes, detail::Verification::header, applied));

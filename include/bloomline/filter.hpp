@@ -30,7 +30,7 @@ class FilterView : private detail::FilterReaderBase<detail::FilterData> {
   static FilterView open(detail::OwningTemporary auto&&, KeyNormalization = {}) = delete;
 
   /// Views `bytes` in constant time, for hosts with their own checksums. It verifies only the
-  /// header and the length: damage in the blocks is not detected, and can cause false negatives.
+  /// header and the length: corrupt blocks are not detected, and can cause false negatives.
   [[nodiscard]] static FilterView open_unverified(Bytes bytes, KeyNormalization applied = {}) {
     return FilterView(Factory::open(bytes, detail::Verification::header, applied));
   }

@@ -8,7 +8,7 @@
 
 namespace test {
 
-// A schema and its array. The members are public so that tests can damage them.
+// A schema and its array. The members are public so that tests can corrupt them.
 struct ArrowNode {
   ArrowSchema schema{};
   ArrowArray array{};

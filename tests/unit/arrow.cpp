@@ -110,7 +110,7 @@ TEST_CASE("from_arrow throws invalid_argument for malformed formats and structs"
     CAPTURE(std::string_view(format));
     CHECK(is_refused(make_node(format)));
   }
-  const std::initializer_list<void (*)(ArrowNode&)> damages = {
+  const std::initializer_list<void (*)(ArrowNode&)> corruptions = {
       [](ArrowNode& node) { node.schema.release = nullptr; },
       [](ArrowNode& node) { node.array.release = nullptr; },
       [](ArrowNode& node) { node.schema.format = nullptr; },
@@ -120,10 +120,10 @@ TEST_CASE("from_arrow throws invalid_argument for malformed formats and structs"
       [](ArrowNode& node) { node.array.buffers = nullptr; },
       [](ArrowNode& node) { node.buffers[1] = nullptr; },
       [](ArrowNode& node) { node.schema.dictionary = &node.schema; }};
-  for (std::size_t index = 0; const auto damage : damages) {
-    INFO("damage ", index);
+  for (std::size_t index = 0; const auto corrupt : corruptions) {
+    INFO("corruption ", index);
     ArrowNode& node = make_node();
-    damage(node);
+    corrupt(node);
     CHECK(is_refused(node));
     ++index;
   }
