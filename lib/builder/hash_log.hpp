@@ -28,7 +28,9 @@ class HashLog {
   }
 
   void for_each_span(HashVisitor visit) const;
-  [[nodiscard]] std::size_t get_entry_count() const noexcept { return capacity_ - get_free_count(); }
+  [[nodiscard]] std::size_t get_entry_count() const noexcept {
+    return capacity_ - get_free_count();
+  }
   [[nodiscard]] std::size_t get_memory_bytes() const noexcept;
 
  private:

@@ -100,7 +100,7 @@ class ChunkSource {
 
   // The key count of the largest chunk, rounded up to a multiple of 64.
   [[nodiscard]] std::size_t get_capacity() const {
-    return std::min(max_count_, 64 * ceil_div(rows_.count, 64));
+    return std::min<std::size_t>(max_count_, 64 * ceil_div(rows_.count, 64));
   }
 
   // For BLOOMLINE_DECLARE_CHUNK_SOURCE. The buffers are the hashes, the indices of an encoding,

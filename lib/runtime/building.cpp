@@ -41,9 +41,10 @@ RuntimeFilter FilterBuilder::build_runtime_filter() const {
     Options options = options_;
     options.k = 0;
     options.mergeable = false;
-    options.layout = data->fpr >= kMinRegisterBlockedFpr && *key_count <= kMaxRegisterBlockedKeyCount
-                         ? Layout::register_blocked
-                         : Layout::cache_line;
+    options.layout =
+        data->fpr >= kMinRegisterBlockedFpr && *key_count <= kMaxRegisterBlockedKeyCount
+            ? Layout::register_blocked
+            : Layout::cache_line;
     data->filter = build_for_fpr(*key_count, options, kMinRuntimeFilterBytes);
     if (*key_count <= detail::kMaxListedKeyCount) {
       data->sorted_hashes = state_.collector->copy_sorted_hashes();

@@ -8,7 +8,7 @@
 namespace bloomline::detail {
 
 // It is all zeros, so it takes no memory until a writer uses it.
-constinit std::array<BlockLock, BlockLock::kLockCount> BlockLock::table{};
+std::array<BlockLock, BlockLock::kLockCount> BlockLock::table;
 constinit std::atomic<bool> BlockLock::has_fork_handler = false;
 
 // Threads that race here install a handler each, which is harmless. A once flag could itself be
@@ -17,7 +17,8 @@ void BlockLock::install_fork_handler() noexcept {
   const bool is_installed = register_fork_child_handler([] {
     for (BlockLock& block_lock : table) {
       // A store to every lock would copy every page of the table.
-      if (block_lock.is_locked_.load(std::memory_order_relaxed)) block_lock.unlock();
+      if (std::atomic_ref(block_lock.is_locked_).load(std::memory_order_relaxed))
+        block_lock.unlock();
     }
   });
   if (is_installed) has_fork_handler.store(true, std::memory_order_release);
@@ -25,9 +26,9 @@ void BlockLock::install_fork_handler() noexcept {
 
 // A holder that outlasts the spin was descheduled. A sleep lets it run whatever its priority, which
 // a yield does not.
-void BlockLock::wait_until_unlocked() const noexcept {
+void BlockLock::wait_until_unlocked() noexcept {
   constexpr std::uint64_t kSpinCount = 4000;
-  for (std::uint64_t i = 0; is_locked_.load(std::memory_order_relaxed); ++i) {
+  for (std::uint64_t i = 0; std::atomic_ref(is_locked_).load(std::memory_order_relaxed); ++i) {
     if (i >= kSpinCount) std::this_thread::sleep_for(std::chrono::microseconds(50));
   }
 }

@@ -29,23 +29,24 @@ class BlockLock {
   }
 
   void lock() noexcept {
-    while (is_locked_.exchange(true, std::memory_order_acquire)) [[unlikely]] {
+    while (std::atomic_ref(is_locked_).exchange(true, std::memory_order_acquire)) [[unlikely]] {
       wait_until_unlocked();
     }
   }
 
-  void unlock() noexcept { is_locked_.store(false, std::memory_order_release); }
+  void unlock() noexcept { std::atomic_ref(is_locked_).store(false, std::memory_order_release); }
 
  private:
   static constexpr std::size_t kLockCount = std::size_t{1} << 18;
 
   static void install_fork_handler() noexcept;
-  [[gnu::cold]] void wait_until_unlocked() const noexcept;
+  [[gnu::cold]] void wait_until_unlocked() noexcept;
 
   static std::array<BlockLock, kLockCount> table;
   static std::atomic<bool> has_fork_handler;
 
-  std::atomic<bool> is_locked_ = false;
+  // Not a std::atomic, whose constructor Clang cannot run at compile time for a table of this size.
+  bool is_locked_;
 };
 
 }  // namespace bloomline::detail
