@@ -159,8 +159,9 @@ std::uint64_t HashCollector::estimate_count(const HashSpan& pending) const {
   if (entry_count <= HyperLogLog::kRegisterCount / 2) return count_exactly(pending, entry_count);
   const std::uint64_t estimate = estimate_by_sketch(pending);
   // Only chosen keys give such an estimate, which must not size a filter.
-  if (estimate / 2 > std::max(entry_count, merged_entry_count_))
+  if (estimate / 2 > std::max(entry_count, merged_entry_count_)) {
     return count_exactly(pending, entry_count);
+  }
   if (estimate > kMaxEstimateForExactCount) return estimate;
   const std::uint64_t count = count_exactly(pending, estimate);
   return count <= kMaxExactCount ? count : std::max<std::uint64_t>(estimate, kMaxExactCount + 1);

@@ -63,10 +63,11 @@ template <std::size_t kProbeCount>
 void intersect_rows(const std::byte* const* rows, std::size_t word_count,
                     std::uint64_t* __restrict matches) {
   for (std::size_t word = 0; word < word_count; ++word) {
-    std::uint64_t bits = load_unaligned<std::uint64_t>(rows[0], word);
+    auto bits = load_unaligned<std::uint64_t>(rows[0], word);
 #pragma GCC unroll 16
-    for (std::size_t i = 1; i < kProbeCount; ++i)
+    for (std::size_t i = 1; i < kProbeCount; ++i) {
       bits &= load_unaligned<std::uint64_t>(rows[i], word);
+    }
     matches[word] = bits;
   }
 }

@@ -53,8 +53,9 @@ std::vector<std::byte> RuntimeFilter::serialize() const {
                ? write_list(data.bitmap->list_hashes())
                : write_envelope(KeyForm::bitmap, data.summary.bounds, bits);
   }
-  if (is_empty() || (!data.sorted_hashes.empty() && data.fpr >= kMinListFpr))
+  if (is_empty() || (!data.sorted_hashes.empty() && data.fpr >= kMinListFpr)) {
     return write_list(data.sorted_hashes);
+  }
   if (!data.filter) return write_envelope(KeyForm::bounds_only, data.summary.bounds, {});
   return write_envelope(KeyForm::filter, data.summary.bounds, data.filter->serialize());
 }

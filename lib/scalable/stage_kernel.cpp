@@ -49,8 +49,9 @@ struct StageGroup {
       // The first stage is located last, so that its offsets stay in first_stage_keys.
       for (std::size_t i = kStagesPerPass; i-- > 0;) {
         GroupLocator<Layout, false>{BlockArray(*pass[i]), hashes, first_stage_keys}.locate_all();
-        if (i != 0)
+        if (i != 0) {
           std::memcpy(later_offsets[i - 1], first_stage_keys.offsets, sizeof later_offsets[0]);
+        }
       }
     }
   }

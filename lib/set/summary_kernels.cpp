@@ -102,8 +102,9 @@ RegisterSums sum_registers(const HyperLogLog::Registers& ranks) {
   }
   // The compiler vectorizes this loop.
   std::uint16_t zero_count = 0;
-  for (const std::uint8_t rank : ranks)
+  for (const std::uint8_t rank : ranks) {
     zero_count = static_cast<std::uint16_t>(zero_count + (rank == 0));
+  }
   return {hn::GetLane(hn::SumOfLanes(d, weights)), zero_count};
 }
 

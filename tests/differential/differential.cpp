@@ -219,8 +219,9 @@ class Comparison {
     for_each_hash([&](std::uint64_t key_hash) {
       const auto key = static_cast<std::int64_t>(key_hash);
       require_count("check", whole_filter.check(key) && whole_filter.check_range(key, key), 1);
-      if (keeps_small_hashes ? key_hash + 999 < 99'999 : reference::mix(key_hash) % 2 == 0)
+      if (keeps_small_hashes ? key_hash + 999 < 99'999 : reference::mix(key_hash) % 2 == 0) {
         half.add(key);
+      }
     });
 
     for (const RuntimeFilter& filter : {whole_filter, half.build_runtime_filter()}) {

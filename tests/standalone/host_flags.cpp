@@ -15,8 +15,9 @@ TEST_CASE("units with and without AVX2 link to different copies of the inline ca
 
 TEST_CASE("units with any flags give the results of the batch calls") {
   std::vector units = {kBaselineCalls};
-  if (__builtin_cpu_supports("avx2"))
+  if (__builtin_cpu_supports("avx2")) {
     units.append_range(std::array{kDebugAvx2Calls, kOptimizedAvx2Calls});
+  }
   const auto added_keys = make_sequence(150, 400);
   const auto keys = make_sequence(0, 300);
   for (Options options : kKernelOptions) {

@@ -12,7 +12,7 @@ namespace test {
 
 template <class T>
 T read_field(std::span<const std::byte> stored, std::size_t offset) {
-  T value{};
+  T value;
   std::memcpy(&value, stored.subspan(offset).data(), sizeof value);
   return value;
 }

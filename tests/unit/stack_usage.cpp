@@ -193,7 +193,7 @@ TEST_CASE("batch calls stay within the stack limits at the sizes that need the l
 TEST_CASE("a partitioned batch stays within the stack limit") {
   auto filter = CountingFilter::with_bytes(64 << 20);
   std::vector<std::int64_t> indices(1 << 20);
-  std::iota(indices.begin(), indices.end(), 0);
+  std::ranges::iota(indices, 0);
   const Column keys = Column::from_dictionary(indices, indices);
   std::vector<std::byte> scratch(10 * indices.size());
   std::vector<std::uint8_t> bitmap = make_bitmap(indices.size());
@@ -211,7 +211,7 @@ TEST_CASE("a FilterBuilder grows, and reaches max_bytes, within the stack limit 
         FilterBuilder builder(1e-5, {}, 1 << 17);
         std::vector<std::uint32_t> batch(64);
         for (std::uint64_t first = 0; first < 100'000; first += batch.size()) {
-          std::iota(batch.begin(), batch.end(), first % distinct_count);
+          std::ranges::iota(batch, static_cast<std::uint32_t>(first % distinct_count));
           builder.add(batch[0]);
           builder.add_batch(batch);
         }

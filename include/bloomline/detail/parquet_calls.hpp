@@ -118,8 +118,10 @@ bool try_short_batch(const ParquetData<Blocks>& data, const Keys& keys, Callback
   using K = std::ranges::range_value_t<Keys>;
   using T = std::conditional_t<TextKey<K>, std::string_view, K>;
   const std::size_t count = std::ranges::size(keys);
-  if (count == 0 || count > kMaxShortBatchSize || data.column_type != parquet::get_column_type<T>())
+  if (count == 0 || count > kMaxShortBatchSize ||
+      data.column_type != parquet::get_column_type<T>()) {
     return false;
+  }
   std::array<std::uint64_t, kMaxShortBatchSize> hashes;
   for (std::size_t i = 0; i < count; ++i) {
     const parquet::ValueHash value = parquet::hash_value<T>(load_key(keys, i));

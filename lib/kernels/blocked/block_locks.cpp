@@ -17,8 +17,9 @@ void BlockLock::install_fork_handler() noexcept {
   const bool is_installed = register_fork_child_handler([] {
     for (BlockLock& block_lock : table) {
       // A store to every lock would copy every page of the table.
-      if (std::atomic_ref(block_lock.is_locked_).load(std::memory_order_relaxed))
+      if (std::atomic_ref(block_lock.is_locked_).load(std::memory_order_relaxed)) {
         block_lock.unlock();
+      }
     }
   });
   if (is_installed) has_fork_handler.store(true, std::memory_order_release);

@@ -130,7 +130,7 @@ std::size_t check_and_add_shared_batch(const FilterData& filter, const HashSpan&
   BlockLock::prepare_for_fork();
   std::byte* const blocks = filter.blocks;
   const std::size_t group_count = hashes.count / kGroupSize;
-  std::size_t hit_count = 0;
+  std::size_t hit_count = 0;  // NOLINT(misc-const-correctness): kWritesResults changes it.
   const auto write_results = [&](std::size_t group, std::uint32_t bits,
                                  std::size_t key_count) HWY_ATTR {
     if constexpr (kWritesResults) {

@@ -61,7 +61,7 @@ inline void apply_null_policy(const std::uint64_t* valid, std::size_t count, boo
                               void* bitmap) {
   const std::uint64_t null_result = nulls_pass ? ~std::uint64_t{0} : 0;
   const auto apply = [&]<class Word>(std::size_t i, Word mask) HWY_ATTR {
-    const std::uint64_t valid_bits = load_unaligned<Word>(valid, i);
+    const auto valid_bits = std::uint64_t{load_unaligned<Word>(valid, i)};
     const std::uint64_t hits =
         (load_unaligned<Word>(bitmap, i) & valid_bits) | (null_result & ~valid_bits);
     store_unaligned(static_cast<Word>(hits & mask), bitmap, i);

@@ -101,8 +101,8 @@ bool KeyBatch::try_read_numpy(nb::handle values, nb::handle mask, std::optional<
 // All the columns of a batch have one `context`.
 Column KeyBatch::normalize_column(const Column& column, const KeyContext& context) {
   if (!context.rules.normalizes_text() || get_category(column) != KeyCategory::text) return column;
-  if (!normalizer_) normalizer_.emplace(context);
   widen_domain(KeyDomain::other);
+  if (!normalizer_) normalizer_.emplace(context);
   return normalizer_->normalize_column(column);
 }
 
