@@ -20,6 +20,7 @@ from bloomline.parquet import select_row_groups
 
 def write_file(column, row_group_size=1, filter_path="key", **options):
     """Return a file with `column` as `key`, after a struct column that has two leaves."""
+    options.setdefault("write_statistics", False)
     file = io.BytesIO()
     table = pa.table({"point": [{"x": 1, "y": 2}] * len(column), "key": column})
     filter_options = {filter_path: {"ndv": 100, "fpp": 1e-6}}
@@ -40,7 +41,7 @@ TIMES = [time(0), time(12, 30, 1), time(23, 59)]
         (pa.uint32(), [0, 2**32 - 1, 2**31], {}),
         (pa.uint64(), [0, 2**64 - 1, 2**63], {}),
         *[(pa.type_for_alias(name), [-1.5, 2.0, math.inf], {}) for name in ["f2", "f4", "f8"]],
-        (pa.string(), ["", "é", "c"], {}),
+        (pa.string(), ["a", "é", "c"], {}),
         (pa.json_(), ["1", "{}", "[]"], {}),
         (pa.binary(), [b"\xff", b"\0", b"c"], {}),
         (pa.binary(2), [b"ab", b"cd", b"ef"], {}),
@@ -58,13 +59,30 @@ TIMES = [time(0), time(12, 30, 1), time(23, 59)]
     ],
     ids=lambda value: str(value) if isinstance(value, pa.DataType) else "",
 )
-def test_each_logical_type_prunes_by_value(arrow_type, values, options):
+@pytest.mark.parametrize("mechanism", ["blocks", "whole filters", "statistics"])
+def test_each_logical_type_prunes_by_value(arrow_type, values, options, mechanism, monkeypatch):
+    if mechanism == "whole filters":
+        monkeypatch.setattr("bloomline.parquet._selector._MAX_BLOCK_READ_COUNT", 0)
+    if mechanism == "statistics":
+        options = {**options, "filter_path": "point.x", "write_statistics": True}
     column = pa.array(values, arrow_type)
     file = write_file(column, **options)
     for row_group, value in enumerate(values):
         assert select_row_groups(file, "key", [value, None]) == [row_group]
     assert select_row_groups(file, "key", column[1:]) == [1, 2]
     assert select_row_groups(file, "key", []) == []
+
+
+def test_blocks_of_strings_of_every_length_match_the_writer():
+    random = np.random.default_rng(1)
+    values = [random.bytes(length) for length in range(130)]
+    file = io.BytesIO()
+    table = pa.table({"key": values + [random.bytes(9) for _ in range(2000)]})
+    options = {"key": {"ndv": len(table), "fpp": 1e-6}}
+    pq.write_table(table, file, write_statistics=False, bloom_filter_options=options)
+    for value in values:
+        assert select_row_groups(file, "key", [value]) == [0]
+        assert select_row_groups(file, "key", [value + b"?"]) == []
 
 
 def test_numbers_of_other_types_match_by_value():
@@ -79,6 +97,65 @@ def test_zeros_nans_and_huge_integers_lose_no_row_group():
     assert select_row_groups(file, "key", [0]) == [0, 1]
     assert select_row_groups(file, "key", [math.nan]) == [0, 1, 2]
     assert 2 in select_row_groups(file, "key", [2**400])
+
+
+@pytest.mark.parametrize("write_statistics", [False, True])
+def test_floats_are_rounded_once(write_statistics):
+    # The double nearest to the first value is a tie between two floats.
+    values = [2**60 + 2**36 + 1, Decimal("0.1"), 1e300, Decimal("1e-999999999"), 0.3]
+    column = pa.array([2.0**60 + 2**37, 0.1, math.inf, -0.0, 0.3, 5], pa.float32())
+    file = write_file(column, write_statistics=write_statistics)
+    for row_group, value in enumerate(values):
+        assert select_row_groups(file, "key", [value]) == [row_group]
+
+
+def test_double_matches_the_decimal_that_rounds_to_it():
+    file = write_file(pa.array([Decimal("19.99"), Decimal("20")]), write_statistics=True)
+    assert select_row_groups(file, "key", np.array([19.99, math.nan, math.inf])) == [0]
+
+
+def replace_in_footer(file, replacements):
+    data = file.getvalue()
+    footer_start = len(data) - 8 - int.from_bytes(data[-8:-4], "little")
+    footer = data[footer_start:-8]
+    for old, new in replacements.items():
+        assert old in footer
+        footer = footer.replace(old, new)
+    return io.BytesIO(data[:footer_start] + footer + len(footer).to_bytes(4, "little") + b"PAR1")
+
+
+def replace_writer(file, writer):
+    old = pq.read_metadata(file).created_by.encode()
+    return replace_in_footer(file, {bytes([len(old)]) + old: bytes([len(writer)]) + writer})
+
+
+@pytest.mark.parametrize("arrow_type", [pa.binary(), pa.binary(8)], ids=str)
+@pytest.mark.parametrize("maximum", [b"\x02yz", b"\x02yy", b"\x01a"])
+def test_truncated_or_reversed_bounds_lose_no_row_group(arrow_type, maximum):
+    values = [b"b" * 8, b"y" * 8]
+    file = write_file(pa.array(values, arrow_type), 2, write_statistics=True)
+    file = replace_writer(file, b"parquet-rs version 56.0.0")
+    file = replace_in_footer(file, {b"\x08" + values[0]: b"\x02bb", b"\x08" + values[1]: maximum})
+    for value in values:
+        assert select_row_groups(file, "key", [value]) == [0]
+
+
+@pytest.mark.parametrize(
+    ("writer", "expected"),
+    [
+        (b"parquet-mr version 1.8.3 (build a)", [0, 1, 2]),
+        (b"parquet-cpp version 1.5.1-SNAPSHOT", [0, 1, 2]),
+        (b"parquet-mr version 1.15.2 (build a)", [1]),
+    ],
+)
+def test_decimal_statistics_of_old_writers_are_ignored(writer, expected):
+    file = write_file(pa.array(DECIMALS), filter_path="point.x", write_statistics=True)
+    assert select_row_groups(replace_writer(file, writer), "key", [7]) == expected
+
+
+def test_row_group_of_nulls_is_skipped():
+    file = write_file(pa.array([None, 1]), filter_path="point.x", write_statistics=True)
+    assert select_row_groups(file, "key", [0, 1, None]) == [1]
 
 
 def test_columns_without_usable_filters_select_every_row_group():

@@ -1,0 +1,167 @@
+"""Applies a RowGroupSelector to the partitions and files of a pyarrow dataset."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import cached_property, partial
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.dataset as ds
+import pyarrow.fs
+import pyarrow.parquet as pq
+
+from bloomline.parquet._ranges import RangeReader
+from bloomline.parquet._selector import RowGroupSelector
+from bloomline.parquet._values import convert_exactly
+
+# The reads are tiny, so their latency limits the speed, and not the bandwidth.
+_MIN_IO_THREAD_COUNT = 32
+
+# Within each group, a scan's cast from the file's type keeps the value, or fails.
+_COMPATIBLE_TYPES = [
+    (pa.types.is_integer, pa.types.is_decimal),
+    (pa.types.is_timestamp,),
+    (pa.types.is_date,),
+    (pa.types.is_time,),
+    (
+        *(pa.types.is_string, pa.types.is_large_string, pa.types.is_string_view),
+        *(pa.types.is_binary, pa.types.is_large_binary, pa.types.is_binary_view),
+    ),
+]
+
+
+class DatasetPruner:
+    """Prunes datasets that have one schema."""
+
+    def __init__(self, selector: RowGroupSelector, schema: pa.Schema) -> None:
+        self._selector = selector
+        self._schema = schema
+        self._key_type = _find_type(schema, selector.column_name)
+        if self._key_type is None:
+            raise KeyError(
+                f"{selector.call}: column_name must be a column of {schema.names}, or a dotted "
+                f"path in one, got {selector.column_name!r}"
+            )
+        # The footer of an empty file gives the key a Parquet type. That validates the values even
+        # if no file is opened, and converts them for partitions.
+        name = selector.column_name
+        fields = [field for field in schema if f"{name}.".startswith(f"{field.name}.")]
+        footer = pa.BufferOutputStream()
+        pq.write_metadata(pa.schema(fields), footer)
+        _, self._predicate = selector.bind_column(pq.read_metadata(footer.getvalue()))
+
+    def prune(self, dataset: ds.Dataset) -> ds.Dataset:
+        # pyarrow has no public access to the expression of Dataset.filter().
+        row_filter = dataset._scan_options.get("filter")
+        if isinstance(dataset, ds.FileSystemDataset):
+            pruned = self._prune_files(dataset, list(dataset._get_fragments(row_filter)))
+        elif isinstance(dataset, ds.UnionDataset):
+            pruned = ds.UnionDataset(dataset.schema, map(self.prune, dataset.children))
+        elif hasattr(dataset, "filter_expression"):  # A filtered child of a union.
+            pruned = self.prune(dataset.child.filter(dataset.filter_expression))
+        else:
+            return dataset
+        return pruned if row_filter is None else pruned.filter(row_filter)
+
+    def _prune_files(self, dataset: ds.FileSystemDataset, fragments: list[Any]) -> ds.Dataset:
+        filesystem = fragments[0].filesystem if fragments else None
+        base = filesystem
+        while isinstance(base, pyarrow.fs.SubTreeFileSystem):
+            base = base.base_fs
+        is_local = base is None or isinstance(base, pyarrow.fs.LocalFileSystem)
+
+        # A file's task waits for its requests, so the two must not share a pool.
+        with _open_map(is_local) as map_requests, _open_map(is_local) as map_files:
+            make_reader = partial(RangeReader, map_requests=map_requests)
+            if isinstance(dataset.format, ds.ParquetFileFormat):
+                options = dataset.format.default_fragment_scan_options.cache_options
+                make_reader = partial(make_reader, max_gap_bytes=options.hole_size_limit)
+            pruned = map_files(partial(self._prune_fragment, make_reader), fragments)
+            kept = [fragment for fragment in pruned if fragment is not None]
+        return ds.FileSystemDataset(
+            kept, dataset.schema, dataset.format, filesystem, dataset.partition_expression
+        )
+
+    def _prune_fragment(self, make_reader: Callable[..., RangeReader], fragment: Any) -> Any:
+        """Return `fragment`, a subset of its row groups, or None."""
+        name = self._selector.column_name
+        try:
+            # A scan takes a partition's value even if the file has a column of that name.
+            partition = ds.get_partition_keys(fragment.partition_expression)
+            if name in partition:
+                return fragment if self._check_partition(partition[name]) else None
+            if not isinstance(fragment, ds.ParquetFileFragment):
+                return fragment
+            metadata = fragment.metadata
+            if not _is_cast_exact(_find_type(fragment.physical_schema, name), self._key_type):
+                return fragment
+            row_groups: Any = range(metadata.num_row_groups)
+            if fragment.num_row_groups != len(row_groups):
+                row_groups = [row_group.id for row_group in fragment.row_groups]
+            with fragment.open() as file:
+                reader = make_reader(file, fragment.path)
+                selected = self._selector.select(metadata, row_groups, reader)
+        except KeyError:  # Writers name the elements of a list differently.
+            return fragment
+        except (OSError, ValueError, pa.ArrowException) as error:
+            self._selector.add_warning(f"{fragment.path} is kept, because of this error: {error}")
+            return fragment
+        return fragment.subset(row_group_ids=selected) if selected else None
+
+    def _check_partition(self, value: Any) -> bool:
+        if value is None:
+            return False
+        # A duration column takes counts, and `value` has lost the nanoseconds of a time of day.
+        is_comparable = not pa.types.is_duration(self._key_type) and self._key_type != pa.time64(
+            "ns"
+        )
+        if self._predicate.always_matches or not is_comparable:
+            return True
+        try:
+            scalar = pa.scalar(value, self._key_type)
+        except (pa.ArrowException, OverflowError):
+            return True
+        exact = convert_exactly(scalar, self._selector.call)
+        stored = self._predicate.column_type.convert_values([exact])
+        return not self._stored_values.isdisjoint(stored)
+
+    @cached_property
+    def _stored_values(self) -> set[Any]:
+        return set(self._predicate.stored_values)
+
+
+@contextmanager
+def _open_map(is_local: bool) -> Iterator[Callable[..., Iterator[Any]]]:
+    """Yield a `map` for I/O. A local read takes less time than passing the GIL to a thread."""
+    if is_local:
+        yield map
+        return
+    with ThreadPoolExecutor(max(_MIN_IO_THREAD_COUNT, pa.io_thread_count())) as pool:
+        yield pool.map
+
+
+def _find_type(parent: pa.Schema | pa.StructType, path: str) -> pa.DataType | None:
+    """Return the type of the leaf at the dotted `path`, or of the list or map that contains it."""
+    # A field's own name may contain dots.
+    name = path
+    while (index := parent.get_field_index(name)) < 0:
+        name, separator, _ = name.rpartition(".")
+        if not separator:
+            return None
+    field_type = parent.field(index).type
+    if name != path and pa.types.is_struct(field_type):
+        return _find_type(field_type, path[len(name) + 1 :])
+    return field_type.value_type if pa.types.is_dictionary(field_type) else field_type
+
+
+def _is_cast_exact(source: pa.DataType | None, target: pa.DataType) -> bool:
+    """Return whether a scan's values of type `target` equal the file's values of type `source`."""
+    if source is None or source == target:
+        return source is not None
+    if pa.types.is_floating(source) and pa.types.is_floating(target):
+        return bool(source.bit_width < target.bit_width)
+    return any(
+        any(has_type(source) for has_type in group) and any(has_type(target) for has_type in group)
+        for group in _COMPATIBLE_TYPES
+    )
