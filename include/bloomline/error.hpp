@@ -5,6 +5,7 @@
 #include <stdexcept>
 #include <string>
 
+#include "bloomline/detail/cpp_standard.hpp"
 #include "bloomline/detail/export.h"
 
 namespace bloomline {

@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <memory_resource>
 
+#include "bloomline/detail/cpp_standard.hpp"
+
 namespace bloomline {
 
 /// The class of a filter. The values are those of the stored format.

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "bloomline/detail/cpp_standard.hpp"
 #include "bloomline/detail/export.h"
 
 namespace bloomline {

@@ -5,6 +5,8 @@
 #include <ranges>
 #include <type_traits>
 
+#include "bloomline/detail/cpp_standard.hpp"
+
 namespace bloomline::detail {
 
 template <class T, class... Choices>

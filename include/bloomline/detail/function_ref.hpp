@@ -4,6 +4,8 @@
 #include <concepts>
 #include <utility>
 
+#include "bloomline/detail/cpp_standard.hpp"
+
 namespace bloomline::detail {
 
 template <class Signature>

@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <cstring>
 
+#include "bloomline/detail/cpp_standard.hpp"
+
 // NOLINTBEGIN(readability-use-concise-preprocessor-directives): #elifdef is not C++20.
 
 // Translation units of one program may have different -m flags, and the linker keeps one copy of an

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "bloomline/detail/cpp_standard.hpp"
 #include "bloomline/detail/export.h"
 
 namespace bloomline::detail {

@@ -6,6 +6,8 @@
 #include <bit>
 #include <cstdint>
 
+#include "bloomline/detail/cpp_standard.hpp"
+
 namespace bloomline::detail {
 
 // Even, so that a round is a bijection and distinct hashes never collide.
