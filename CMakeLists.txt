@@ -1,18 +1,23 @@
 cmake_minimum_required(VERSION 4.4)
 project(
   bloomline
-  VERSION 0.2.0
+  VERSION 0.3.0
   DESCRIPTION "Cache-line-blocked Bloom filters with SIMD batch kernels"
   LANGUAGES C CXX)
 
-option(BLOOMLINE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
-option(BLOOMLINE_BUILD_BENCH "Build the benchmark" ${PROJECT_IS_TOP_LEVEL})
-option(BLOOMLINE_BUILD_TOOLS "Build the bloomline command" ${PROJECT_IS_TOP_LEVEL})
+option(BLOOMLINE_CORE_ONLY "Omit counting, scalable and Parquet filters, FilterIndex and the C API" OFF)
+set(builds_programs ${PROJECT_IS_TOP_LEVEL})
+if(BLOOMLINE_CORE_ONLY)
+  set(builds_programs OFF)
+endif()
+option(BLOOMLINE_BUILD_TESTS "Build the tests" ${builds_programs})
+option(BLOOMLINE_BUILD_BENCH "Build the benchmark" ${builds_programs})
+option(BLOOMLINE_BUILD_TOOLS "Build the bloomline command" ${builds_programs})
 option(BLOOMLINE_BUILD_PYTHON "Build the Python extension module" OFF)
 option(BLOOMLINE_BUILD_EXAMPLES "Build the examples whose dependencies are found" OFF)
 option(BLOOMLINE_BUILD_FUZZERS "Build the libFuzzer targets (requires Clang)" OFF)
 option(BLOOMLINE_INSTALL "Add the install and package rules" ${PROJECT_IS_TOP_LEVEL})
-option(BLOOMLINE_OPTIMIZE_DEBUG "Optimize the library in Debug builds too, as its stack limits require" ON)
+option(BLOOMLINE_OPTIMIZE_DEBUG "Compile the library with -O3 and minimal debug information in every build type" ON)
 option(BLOOMLINE_AVX512 "Compile the AVX-512 kernels on x86-64" ON)
 
 include(cmake/Requirements.cmake)

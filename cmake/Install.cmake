@@ -3,6 +3,9 @@ include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
 install(TARGETS bloomline EXPORT bloomline FILE_SET HEADERS)
+if(TARGET bloomline_c)
+  install(TARGETS bloomline_c EXPORT bloomline INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+endif()
 if(BLOOMLINE_BUILD_TOOLS)
   cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_LIBDIR BASE_DIRECTORY ${CMAKE_INSTALL_FULL_BINDIR}
              OUTPUT_VARIABLE relative_library_dir)

@@ -3,10 +3,19 @@ add_library(bloomline::bloomline ALIAS bloomline)
 
 file(GLOB_RECURSE public_headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/*)
 target_sources(bloomline PUBLIC FILE_SET HEADERS BASE_DIRS include FILES ${public_headers})
-# The public headers are C++20, so that linking does not raise a host's language standard.
+# The public headers are C++20, so linking raises a host's language standard no further.
 target_compile_features(bloomline PRIVATE cxx_std_23 INTERFACE cxx_std_20)
 target_include_directories(bloomline BEFORE PRIVATE lib)
 target_link_libraries(bloomline PRIVATE $<BUILD_INTERFACE:${BLOOMLINE_HWY}> $<INSTALL_INTERFACE:hwy::hwy>)
+
+# bloomline::c is the same library without the C++20 requirement, for users of the C API.
+if(NOT BLOOMLINE_CORE_ONLY)
+  add_library(bloomline_c INTERFACE)
+  add_library(bloomline::c ALIAS bloomline_c)
+  set_target_properties(bloomline_c PROPERTIES EXPORT_NAME c)
+  target_include_directories(bloomline_c INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+  target_link_libraries(bloomline_c INTERFACE $<LINK_ONLY:bloomline>)
+endif()
 
 # Both hashes are included by absolute path, so that a host's own copies are never used.
 target_compile_definitions(
@@ -24,10 +33,14 @@ target_compile_options(
           -fno-fast-math -ffp-contract=off
           # The column loops rely on the vectorizer, which GCC restricts at -O2.
           $<$<CONFIG:Release,RelWithDebInfo>:-O3>
-          # Unoptimized kernels exceed the stack limits. The build type None adds no flags at all.
-          $<$<AND:$<BOOL:${BLOOMLINE_OPTIMIZE_DEBUG}>,$<NOT:$<CONFIG:Release,RelWithDebInfo,MinSizeRel,None>>>:-O3>
           # A program linked with --gc-sections keeps only the functions that it reaches.
           -ffunction-sections -fdata-sections)
+
+# The speed and the stack limits hold only at -O3. -g1 keeps the line tables, and omits the variables
+# of the unrolled kernels, which are most of the debug information. The build type None adds no flags.
+if(BLOOMLINE_OPTIMIZE_DEBUG)
+  target_compile_options(bloomline PRIVATE $<$<NOT:$<CONFIG:None>>:-O3> $<$<CONFIG:Debug,RelWithDebInfo>:-g1>)
+endif()
 
 set_target_properties(
   bloomline
@@ -44,6 +57,18 @@ if(BUILD_SHARED_LIBS AND CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
   target_compile_options(bloomline PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>)
   target_link_options(bloomline PRIVATE LINKER:--version-script=${version_script} LINKER:--gc-sections)
   set_property(TARGET bloomline APPEND PROPERTY LINK_DEPENDS ${version_script})
+endif()
+
+# Parsing the standard headers takes longer than compiling most sources. A compiler cache is better
+# still, and by default ccache does not cache a source that uses a precompiled header.
+if(NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  target_precompile_headers(bloomline PRIVATE <algorithm> <array> <atomic> <cmath> <format> <functional>
+                            <memory> <memory_resource> <optional> <ranges> <span> <string> <vector>)
+endif()
+
+# Only a top-level build can opt out of the unity build, for a compilation database of every source.
+if(NOT PROJECT_IS_TOP_LEVEL OR NOT DEFINED CMAKE_UNITY_BUILD)
+  set_target_properties(bloomline PROPERTIES UNITY_BUILD ON)
 endif()
 
 # In a unity build, each directory of lib/ is one translation unit, so the linker can still drop a

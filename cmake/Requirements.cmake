@@ -1,4 +1,4 @@
-# Rejects an unsupported compiler or CPU with one message, before anything is compiled.
+# Rejects an unsupported compiler, CPU or set of options with one message, before anything is compiled.
 
 block()
   set(min_version_GNU 16)
@@ -25,3 +25,9 @@ if(CMAKE_CXX_BYTE_ORDER STREQUAL "BIG_ENDIAN")
   message(FATAL_ERROR "Bloomline requires a little-endian platform, but CMAKE_CXX_BYTE_ORDER is "
                       "${CMAKE_CXX_BYTE_ORDER}.")
 endif()
+
+foreach(part TESTS BENCH TOOLS PYTHON EXAMPLES FUZZERS)
+  if(BLOOMLINE_CORE_ONLY AND BLOOMLINE_BUILD_${part})
+    message(FATAL_ERROR "BLOOMLINE_BUILD_${part} requires the whole library, but BLOOMLINE_CORE_ONLY is on.")
+  endif()
+endforeach()

@@ -29,11 +29,9 @@ add_library(
   hash/keys.cpp
   kernels/blocked/block_locks.cpp
   kernels/blocked/cache_line.cpp
-  kernels/blocked/counting.cpp
   kernels/blocked/register_blocked.cpp
   kernels/column/columns.cpp
   kernels/dispatch.cpp
-  kernels/split_block/split_block.cpp
   model/model.cpp
   model/search.cpp
   model/sizing.cpp
@@ -43,10 +41,13 @@ add_library(
 add_subdirectory(set)
 add_subdirectory(builder)
 add_subdirectory(runtime)
-add_subdirectory(index)
-add_subdirectory(scalable)
-add_subdirectory(parquet)
-add_subdirectory(c_api)
+if(NOT BLOOMLINE_CORE_ONLY)
+  target_sources(bloomline PRIVATE kernels/blocked/counting.cpp kernels/split_block/split_block.cpp)
+  add_subdirectory(index)
+  add_subdirectory(scalable)
+  add_subdirectory(parquet)
+  add_subdirectory(c_api)
+endif()
 
 # The checksum is compiled once more for each x86-64 vector width.
 include(CheckCXXSymbolExists)
@@ -57,6 +58,6 @@ if(BLOOMLINE_X86_64)
     file(CONFIGURE OUTPUT ${source} CONTENT
          "#define BLOOMLINE_XXH3 xxh3_${flag}\n#include \"hash/checksum.cpp\"\n")
     target_sources(bloomline PRIVATE ${source})
-    set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS -m${flag})
+    set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS -m${flag} SKIP_PRECOMPILE_HEADERS ON)
   endforeach()
 endif()

@@ -14,7 +14,7 @@ add_executable(
   runtime_filter.c
   storage.c
   threads.c)
-target_link_libraries(c-api-tests PRIVATE bloomline::bloomline Threads::Threads)
+target_link_libraries(c-api-tests PRIVATE bloomline::c Threads::Threads)
 # Cancellation unwinds through the C frames of the tests.
 target_compile_options(c-api-tests PRIVATE -O0 -fexceptions)
 add_test(NAME c-api COMMAND c-api-tests)

@@ -1,4 +1,4 @@
-# A project that uses Bloomline. ../run builds it in each way that docs/linking.md describes.
+# A project that uses Bloomline. ../run and conanfile.py build it as docs/linking.md describes.
 cmake_minimum_required(VERSION 4.4)
 project(host C CXX)
 set(CMAKE_C_STANDARD 23)
@@ -25,13 +25,23 @@ if(GIT_URL)
     endif()
   endforeach()
 else()
-  find_package(bloomline 0.2 REQUIRED)
+  find_package(bloomline 0.3 REQUIRED)
 endif()
 
+if(BLOOMLINE_CORE_ONLY)
+  # The whole archive is linked, so that a reference to an omitted part is an error.
+  add_executable(host-core core.cpp)
+  target_link_libraries(host-core PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,bloomline::bloomline>)
+  target_compile_options(host-core PRIVATE -fno-exceptions -fno-rtti)
+  return()
+endif()
+
+# The host's own standard is C++17. Only bloomline::bloomline may raise it.
+set(CMAKE_CXX_STANDARD 17)
 add_executable(host-cpp main.cpp)
-add_executable(host-c main.c)
+add_executable(host-c main.c cpp17.cpp)
 target_link_libraries(host-cpp PRIVATE bloomline::bloomline)
-target_link_libraries(host-c PRIVATE bloomline::bloomline)
+target_link_libraries(host-c PRIVATE bloomline::c)
 if(HAS_OWN_COPIES)
   target_sources(host-cpp PRIVATE own_copies.cpp)
   target_link_libraries(host-cpp PRIVATE hwy::hwy)
