@@ -1,23 +1,31 @@
 # The steps of .ci/run, one function run_NAME_step for each. They use the functions of ./dev.
 # shellcheck shell=bash disable=SC2154  # ./dev assigns the other variables.
 
-# Optional, beside the checkout: parquet/ has the Bloom filter files of apache/parquet-testing, and
-# tools/run-on-avx512 runs a program on an emulated CPU.
-shared_directory=$root/../shared
+# Optional, beside the checkout: the Bloom filter files of apache/parquet-testing.
+parquet_directory=$root/../shared/parquet
+parquet_test_name=parquet_testing # Matches the Python tests that read them.
 skip_status=77
 warnings_as_errors=-DCMAKE_COMPILE_WARNING_AS_ERROR=ON
 latest_dependency_prefix=$root/build/latest
 highway_source=$root/build/highway/source
+guest_kernel=$root/build/bochs/vmlinuz
 # Compiles several times faster, for the builds whose speed does not matter.
 unoptimized_options=(-DCMAKE_BUILD_TYPE=None -DBLOOMLINE_AVX512=OFF -DCMAKE_UNITY_BUILD_BATCH_SIZE=0)
 cross_options=(-DBLOOMLINE_BUILD_TOOLS=OFF -DBLOOMLINE_INSTALL=OFF
   -DBLOOMLINE_HOSTS_DIR= -DBLOOMLINE_WYHASH_DIR=/usr/include/wyhash
   -DBLOOMLINE_XXHASH_DIR=/usr/include "$warnings_as_errors")
 
-skip_unless_exists() {
-  [ -e "$1" ] && return
-  echo "Skipped, because $(realpath -m "$1") does not exist."
-  exit $skip_status
+# CTest hides the output of a test that passes, so this prints the summaries of unittest and pytest,
+# and the disabled test cases of doctest. .ci/run looks for skipped tests in them.
+print_test_summaries() {
+  grep -aE '^(Ran [0-9]+ test|OK \()|[0-9]+ [a-z]+.* in [0-9.]+s|\(Disabled\)$' \
+    "$1/Testing/Temporary/LastTest.log" || true
+}
+
+# run_ctest BUILD_DIRECTORY CTEST_ARGS...
+run_ctest() {
+  ctest "${@:2}"
+  print_test_summaries "$1"
 }
 
 build_release() {
@@ -46,36 +54,73 @@ download_highway_source() {
   mv "$directory"/highway-*/ "$highway_source"
 }
 
+# Installs what .ci/run-in-bochs needs. The guest's kernel is unpacked, and not installed.
+install_bochs() {
+  install_apt_packages bochs bochs-term bochsbios vgabios busybox-static isolinux syslinux-common xorriso
+  [ ! -f "$guest_kernel" ] || return 0
+  local directory=${guest_kernel%/*} package
+  mkdir -p "$directory"
+  run_with_apt_lock run_as_root apt-get update -qq
+  apt-cache depends --recurse --important linux-image-cloud-amd64 |
+    grep -E '^linux-(image|binary)-[0-9].*-amd64$' | (cd "$directory" && xargs apt-get download -qq)
+  for package in "$directory"/*.deb; do dpkg-deb --extract "$package" "$directory/files"; done
+  cp "$directory"/files/boot/vmlinuz-* "$guest_kernel"
+  rm -r "$directory"/{files,*.deb}
+}
+
+# run_bochs_tests TARGET CPU_MODEL
+run_bochs_tests() {
+  local directory=build/release/tests
+  .ci/run-in-bochs "$guest_kernel" "$2" "
+    $directory/golden-test --no-colors --target=$1
+    for suite in kernels api stack; do
+      $directory/unit-tests --no-colors --target=$1 --test-suite=\$suite
+    done" $directory/{unit-tests,golden-test} tests/format/golden
+}
+
 # run_emulated_tests BUILD_DIRECTORY TARGET SUITES EMULATOR...
 # Fails unless the emulated CPU selects TARGET. The suite `kernels` is slow under emulation, so each
 # step runs it on one CPU model.
 run_emulated_tests() {
-  "${@:4}" "$1/tests/unit-tests" --target="$2" --test-suite="$3"
-  "${@:4}" "$1/tests/golden-test"
+  local suite
+  for suite in ${3//,/ }; do "${@:4}" "$1/tests/unit-tests" --target="$2" --test-suite="$suite"; done
+  "${@:4}" "$1/tests/golden-test" --target="$2"
 }
 
+# The steps parquet and interop run the tests that this one omits.
 run_test_step() {
   install_apt_packages clang-22 # For the test of lifetime diagnostics.
-  ./dev test "$warnings_as_errors"
+  PYTEST_ADDOPTS="-k 'not $parquet_test_name'" ./dev test "$warnings_as_errors"
+  print_test_summaries build/release
 }
 
 run_parquet_step() {
-  skip_unless_exists "$shared_directory/parquet"
-  configure_with_python -DBLOOMLINE_PARQUET_FILES="$shared_directory/parquet"
+  if [ ! -d "$parquet_directory" ]; then
+    echo "Skipped, because $(realpath -m "$parquet_directory") does not exist."
+    exit $skip_status
+  fi
+  configure_with_python -DBLOOMLINE_PARQUET_FILES="$parquet_directory"
   build_release_targets unit-tests bloomline-python
-  BLOOMLINE_PARQUET_FILES=$shared_directory/parquet ctest --preset release -R '^(parquet-files|python)$'
+  run_ctest build/release --preset all -R '^parquet-files$'
+  BLOOMLINE_PARQUET_FILES=$parquet_directory \
+    run_python -m pytest -q --ignore python/tests/spark -k $parquet_test_name
 }
 
+run_large_step() {
+  build_release large-tests
+  build/release/tests/large-tests
+}
+
+# Skylake lacks VBMI, so it also shows that the target avx512 uses none of those instructions.
 run_avx512_step() {
-  skip_unless_exists "$shared_directory/tools/run-on-avx512"
-  install_apt_packages patchelf
-  build_release unit-tests
-  local program=$release_directory/tests/unit-tests
-  # The guest has no ld.so.conf, so the program must name the directory of its C++ runtime.
-  patchelf --output build/guest-tests "$program" \
-    --set-rpath "$(ldd "$program" | grep -oP '/\S*(?=/libstdc)')"
-  run_with_apt_lock "$shared_directory/tools/run-on-avx512" build/guest-tests \
-    --test-suite=kernels,api --target=avx512
+  install_bochs
+  build_release unit-tests golden-test
+  local status=0
+  run_bochs_tests avx512 corei7_skylake_x >build/bochs/avx512.log 2>&1 &
+  run_bochs_tests avx512vbmi corei7_icelake_u || status=1
+  wait $! || status=1
+  cat build/bochs/avx512.log
+  return $status
 }
 
 run_x86_step() {
@@ -95,6 +140,7 @@ run_package_step() {
 }
 
 run_bench_step() {
+  install_arrow # ./dev continues without it.
   ./dev bench --smoke --json build/smoke.json
 }
 
@@ -102,8 +148,7 @@ run_interop_step() {
   install_arrow
   install_conda_packages "$dependency_prefix" numpy pyarrow python-duckdb
   build_release interop-tests
-  ctest --preset release -R '^interop-' | tee build/interop.log
-  ! grep Disabled build/interop.log
+  run_ctest build/release --preset all -R '^interop-'
 }
 
 run_examples_step() {
@@ -153,7 +198,7 @@ run_asan_step() {
   configure_preset asan "$warnings_as_errors" "${unoptimized_options[@]}" \
     -DBLOOMLINE_AVX512=$has_avx512 -DBUILD_SHARED_LIBS=ON -Dhwy_ROOT="$latest_dependency_prefix"
   cmake --build --preset asan
-  ctest --preset asan
+  run_ctest build/asan --preset asan
   # The rest of this suite is the differential test, which fuzz-differential has run.
   build/asan/tests/unit-tests --test-suite=soak --source-file='*soak.cpp'
 }
@@ -165,10 +210,24 @@ run_tsan_step() {
   build/tsan/tests/thread-tests
 }
 
+# The build directory is kept only to make a second run incremental.
 run_wheel_step() {
+  install_python_requirements test
+  build_release bloomline-cli
+  SKBUILD_BUILD_DIR=$root/build/wheel BLOOMLINE_COMMAND=$release_directory/bloomline \
+    PYTEST_ADDOPTS="-k 'not $parquet_test_name'" python/tests/check_wheel "$system_python" "$python"
+}
+
+# The package is unoptimized, because the steps wheel and linking already compile the kernels at -O3.
+run_conan_step() {
   install_build_dependencies
-  CMAKE_ARGS='-DBLOOMLINE_AVX512=OFF -DCMAKE_UNITY_BUILD=ON' SKBUILD_CMAKE_BUILD_TYPE=None \
-    python/tests/check_wheel "$system_python"
+  install_python_packages build/conan-env conan
+  export CONAN_HOME=$root/build/conan-home
+  rm -rf "$CONAN_HOME"
+  build/conan-env/bin/conan profile detect
+  build/conan-env/bin/conan create . --no-remote -s build_type=Debug \
+    -o '&:optimize_debug=False' -o '&:avx512=False' -c tools.cmake.cmaketoolchain:generator=Ninja \
+    -c tools.cmake.cmake_layout:test_folder="$CONAN_HOME/test-package"
 }
 
 run_linking_step() {
@@ -178,6 +237,7 @@ run_linking_step() {
   configure_preset shared "$warnings_as_errors" "${unoptimized_options[@]}" \
     -DBLOOMLINE_BUILD_TESTS=OFF -DFETCHCONTENT_SOURCE_DIR_HWY="$highway_source"
   cmake --build --preset shared
+  tests/linking/run headers "$root/include"
   tests/linking/run package build/shared
   tests/linking/run exports build/shared
   tests/linking/run configure "$highway_source"

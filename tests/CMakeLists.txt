@@ -2,6 +2,7 @@
 #   reference/     The scalar filters, written from docs/format.md
 #   support/       Shared helpers, and main()
 #   differential/  Random columns, and their comparison with the reference
+#   large/         Tests of 4.5 GiB and of billions of keys, which CTest does not run
 #   standalone/    Tests that need their own process or compiler flags
 #   format/        The golden files, and a second reader
 #   fuzz/          libFuzzer programs
@@ -17,14 +18,15 @@ file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
 bloomline_add_test_program(unit-tests ${unit_sources})
 target_link_libraries(unit-tests PRIVATE bloomline_differential)
 target_precompile_headers(unit-tests PRIVATE support/support.hpp)
-# It generates billions of keys.
-set_source_files_properties(unit/accuracy.cpp PROPERTIES COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON
-                                                         SKIP_UNITY_BUILD_INCLUSION ON)
 
-# Emulators run `kernels` and `api`, so those stay quick.
-foreach(suite kernels api threads soak accuracy large)
+# Emulators run `kernels`, `api` and `stack`, so those stay quick.
+set(suites kernels stack threads soak accuracy large)
+foreach(suite IN LISTS suites)
   add_test(NAME ${suite} COMMAND unit-tests --test-suite=${suite})
 endforeach()
+# This takes all other test cases, so that one with a misspelled suite still runs.
+list(JOIN suites , suite_list)
+add_test(NAME api COMMAND unit-tests --test-suite-exclude=${suite_list},parquet-files)
 add_test(NAME parquet-files COMMAND unit-tests --test-suite=parquet-files
                                     --parquet-files=${BLOOMLINE_PARQUET_FILES})
 if(NOT BLOOMLINE_PARQUET_FILES)
@@ -37,13 +39,18 @@ set_tests_properties(target-variable PROPERTIES ENVIRONMENT BLOOMLINE_TARGET=sca
 # For ThreadSanitizer, which needs no other test.
 bloomline_add_test_program(thread-tests EXCLUDE_FROM_ALL unit/concurrency.cpp)
 
-add_subdirectory(standalone)
-add_subdirectory(format)
-if(BLOOMLINE_BUILD_TOOLS AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/cli/CMakeLists.txt)
+bloomline_add_test_program(large-tests EXCLUDE_FROM_ALL large/accuracy.cpp large/filter_size.cpp)
+# Generating the keys takes most of its time. Only a source's options override those of the support library.
+set_source_files_properties(large/accuracy.cpp PROPERTIES COMPILE_OPTIONS -O2)
+
+foreach(directory standalone format c interop)
+  add_subdirectory(${directory})
+endforeach()
+if(NOT Python3_FOUND OR CMAKE_CROSSCOMPILING)
+  bloomline_add_disabled_test(python-scripts)
+  return()
+endif()
+add_subdirectory(docs)
+if(BLOOMLINE_BUILD_TOOLS)
   add_subdirectory(cli)
 endif()
-foreach(directory c docs interop)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${directory}/CMakeLists.txt)
-    add_subdirectory(${directory})
-  endif()
-endforeach()

@@ -17,12 +17,13 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        # The steps parquet and avx512 are absent, because they need files outside the repository.
+        # The step parquet is absent, because it needs files outside the repository.
         steps:
-          - test x86 package bench interop examples spark docs
+          - test large x86 package bench interop examples spark docs wheel
+          - avx512
           - lint
           - asan tsan
-          - wheel linking
+          - linking conan
           - windows macos arm
     env:
       CC: gcc-16

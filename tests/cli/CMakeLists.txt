@@ -1,7 +1,3 @@
-if(NOT TARGET bloomline-cli OR NOT TARGET Python3::Interpreter)
-  return()
-endif()
-
 add_executable(write-pass-all write_pass_all.cpp)
 target_link_libraries(write-pass-all PRIVATE bloomline::bloomline)
 set(environment BLOOMLINE=$<TARGET_FILE:bloomline-cli> WRITE_PASS_ALL=$<TARGET_FILE:write-pass-all>)

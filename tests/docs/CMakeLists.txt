@@ -1,7 +1,3 @@
-if(NOT Python3_FOUND OR CMAKE_CROSSCOMPILING)
-  return()
-endif()
-
 set(check_examples Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/check_examples.py)
 set(link_flags $<TARGET_LINKER_FILE:bloomline> -pthread)
 set(runtime_directories $<TARGET_FILE_DIR:bloomline>)
@@ -24,12 +20,19 @@ set(options ${compiler_options})
 if(BLOOMLINE_BUILD_TOOLS)
   list(APPEND languages sh console)
   list(APPEND options --command-directory=$<TARGET_FILE_DIR:bloomline-cli>)
+else()
+  bloomline_add_disabled_test(docs-shell-examples)
 endif()
 if(BLOOMLINE_BUILD_PYTHON)
   list(APPEND languages python)
   list(APPEND options --python=${Python_EXECUTABLE})
+else()
+  bloomline_add_disabled_test(docs-python-examples)
 endif()
 add_test(NAME docs-examples COMMAND ${check_examples} ${options} --languages ${languages})
 set_tests_properties(docs-examples PROPERTIES ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python/package)
+# These pages have examples, so finding none means that the parser or --languages is wrong.
+set_tests_properties(docs-release-0.1.0 docs-examples PROPERTIES FAIL_REGULAR_EXPRESSION
+                                                                 "(guide|release-[0-9.]+)\\.md: 0 examples")
 
 add_test(NAME docs-links COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/check_links.py)

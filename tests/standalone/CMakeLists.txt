@@ -31,6 +31,8 @@ if(BLOOMLINE_HOST_SSE2 AND NOT BLOOMLINE_HOST_AVX)
   bloomline_add_host_calls(DebugAvx2 -O0 -mavx2)
   bloomline_add_host_calls(OptimizedAvx2 -O2 -mavx2)
   add_test(NAME host-flags COMMAND host-flags-test)
+else()
+  bloomline_add_disabled_test(host-flags)
 endif()
 
 find_program(BLOOMLINE_CLANG clang++-22)

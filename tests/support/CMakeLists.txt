@@ -17,3 +17,9 @@ function(bloomline_add_test_program name)
   add_executable(${name} ${ARGN})
   target_link_libraries(${name} PRIVATE bloomline_test_support)
 endfunction()
+
+# Stands for tests that this configuration cannot run, so that CTest reports them and CI fails.
+function(bloomline_add_disabled_test name)
+  add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E false)
+  set_tests_properties(${name} PROPERTIES DISABLED ON)
+endfunction()

@@ -13,7 +13,7 @@ namespace {
 
 // Runs `body` on a thread whose stack holds a pattern, and returns how much of it was overwritten.
 std::size_t measure_stack_bytes(detail::FunctionRef<void()> body) {
-  constexpr std::size_t kStackBytes = 128 << 10;
+  constexpr std::size_t kStackBytes = 64 << 10;
   static const std::vector<std::uint8_t> kPattern(kStackBytes, 0xa5);
   static GuardPageBuffer memory;
   const auto stack = memory.get_head<std::uint8_t>(kStackBytes);
@@ -38,12 +38,15 @@ std::size_t measure_stack_bytes(detail::FunctionRef<void()> body) {
 // For a call that takes no keys, and so has the larger limit.
 constexpr std::size_t kAnyKeyCount = SIZE_MAX;
 
-// The first run lets the dynamic linker bind its symbols, which takes stack of its own.
+// The first run may include the dynamic linker's lazy binding, which the limits exclude. A second
+// run is made only if it is needed, because emulators run this suite.
 void check_stack_usage(const std::string& name, std::size_t key_count,
                        detail::FunctionRef<void()> body) {
   INFO(name, " with ", key_count, " keys");
-  body();
-  CHECK(measure_stack_bytes(body) <= (key_count <= 64 ? 8U : 32U) * 1024);
+  const std::size_t max_bytes = key_count <= 64 ? 8 << 10 : 32 << 10;
+  std::size_t stack_bytes = measure_stack_bytes(body);
+  if (stack_bytes > max_bytes) stack_bytes = measure_stack_bytes(body);
+  CHECK(stack_bytes <= max_bytes);
 }
 
 // Outputs for any call on `keys`.
@@ -158,7 +161,7 @@ class Subjects {
 }  // namespace
 
 // Sanitizers enlarge stack frames, and they do not run this suite.
-TEST_SUITE_BEGIN("large");
+TEST_SUITE_BEGIN("stack");
 
 TEST_CASE("batch calls stay within the stack limits, for any column") {
   for_each_target([] {

@@ -3,8 +3,6 @@
 
 namespace test {
 
-TEST_SUITE_BEGIN("large");
-
 TEST_CASE("a filter past 4 GiB fills evenly") {
   constexpr std::size_t kPartBytes = std::size_t{1} << 29;
   const auto keys = make_sequence(0, 9'000'000);
@@ -27,7 +25,5 @@ TEST_CASE("a filter past 4 GiB fills evenly") {
     }
   }
 }
-
-TEST_SUITE_END();
 
 }  // namespace test

@@ -91,8 +91,6 @@ constexpr std::array<KeyIndex, 6> kKeyStrides = {
 
 }  // namespace
 
-TEST_SUITE_BEGIN("accuracy");
-
 TEST_CASE("structured keys meet the requested FPR") {
   check_fpr_bound("sequence", 1e-6, kMakeSequentialKey);
   check_fpr_bound("high half", 1e-6, [](KeyIndex i) { return i << 32; });
@@ -201,7 +199,5 @@ TEST_CASE("a counting filter meets its FPR after 200 windows") {
     CHECK(measure_fpr(filter, 40'000'000) <= 1.06 * fpr);
   }
 }
-
-TEST_SUITE_END();
 
 }  // namespace test
