@@ -30,9 +30,12 @@ else()
   bloomline_add_disabled_test(docs-python-examples)
 endif()
 add_test(NAME docs-examples COMMAND ${check_examples} ${options} --languages ${languages})
-set_tests_properties(docs-examples PROPERTIES ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python/package)
+add_test(NAME docs-release-0.2.0 COMMAND ${check_examples} ${CMAKE_CURRENT_SOURCE_DIR}/release-0.2.0.md ${options}
+                                         --languages ${languages})
+set_tests_properties(docs-examples docs-release-0.2.0
+                     PROPERTIES ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python/package)
 # These pages have examples, so finding none means that the parser or --languages is wrong.
-set_tests_properties(docs-release-0.1.0 docs-examples PROPERTIES FAIL_REGULAR_EXPRESSION
-                                                                 "(guide|release-[0-9.]+)\\.md: 0 examples")
+set_tests_properties(docs-release-0.1.0 docs-release-0.2.0 docs-examples
+                     PROPERTIES FAIL_REGULAR_EXPRESSION "(guide|release-[0-9.]+)\\.md: 0 examples")
 
 add_test(NAME docs-links COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/check_links.py)
