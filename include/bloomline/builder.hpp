@@ -16,10 +16,11 @@ namespace bloomline {
 /// it runs.
 ///
 /// Past `max_bytes / 24` distinct keys, it moves the hashes into a filter of `max_bytes`, and
-/// continues with that. During the move it holds both, in up to 1.5 times `max_bytes` plus 4 KiB,
-/// and a const call then takes up to three times `max_bytes`. Once that filter cannot meet the FPR,
-/// the builder switches to pass-all: it frees its memory, and from then on tracks only the bounds
-/// of the keys.
+/// continues with that. Integers that span fewer than about `2 * max_bytes` values stay exact, in a
+/// bitmap. During the move to the filter it takes up to 1.5 times `max_bytes` plus 4 KiB, and a
+/// const call then takes up to three times `max_bytes`. Once that filter cannot meet the FPR, the
+/// builder switches to pass-all: it frees its memory, and from then on tracks only the bounds of
+/// the keys.
 ///
 /// If an add or a merge throws `std::bad_alloc`, the builder has called `give_up`, so it never
 /// yields a partial filter. It is a value, and one that was moved from passes every key. Any number
@@ -81,7 +82,9 @@ class BLOOMLINE_API FilterBuilder {
 
   /// Adds the keys of `other`, whatever its FPR, seed, layout and byte limit. This builder switches
   /// to pass-all if `other` has, or if `other` has moved to a filter that this one cannot use:
-  /// equal settings always work. Throws `incompatible` for another key normalization.
+  /// equal settings always work. An unspecified key kind becomes that of `other`. Throws
+  /// `incompatible` for another key normalization, or if one key kind is text and the other
+  /// numbers.
   void merge(const FilterBuilder& other);
 
   /// Makes a filter that holds every key, and leaves the builder as it is. Up to 8,192 distinct
@@ -92,21 +95,22 @@ class BLOOMLINE_API FilterBuilder {
   [[nodiscard]] Filter build_filter() const;
 
   /// Makes the runtime filter of a join, and leaves the builder as it is. It chooses its own layout
-  /// and `k`, and may take 32 KiB whatever the limit. Past `max_bytes / 24` keys it holds the
-  /// result of `build_filter`, and no bitmap or list. Throws as `build_filter` does.
+  /// and `k`, and may take 32 KiB whatever the limit. Past `max_bytes / 24` keys it holds a bitmap
+  /// if the builder does, and otherwise the result of `build_filter`. Throws as `build_filter`
+  /// does.
   [[nodiscard]] RuntimeFilter build_runtime_filter() const;
 
   /// Returns the stored form, which moves a builder between processes. It has about 8 bytes for
-  /// each distinct key, or about `max_bytes` if that is less, and it also carries pass-all. Near
-  /// the byte limit, its bytes may depend on the order of the adds.
+  /// each distinct key, or about `max_bytes` if that is less. Dense integers take a bit for each
+  /// value between their bounds. It also carries pass-all.
   [[nodiscard]] std::vector<std::byte> serialize() const;
 
   /// Returns the number of distinct keys: exact up to 8,192 while the builder holds their hashes,
   /// and otherwise with a standard error of 1.6%. It is 0 once the builder passes every key.
   [[nodiscard]] std::uint64_t estimate_count() const noexcept;
 
-  /// Returns whether the builder has switched to pass-all. It tests its FPR at intervals, so near
-  /// the limit `build_filter` may pass every key before this is true.
+  /// Returns whether the builder has switched to pass-all. `build_filter` may pass every key before
+  /// that: the builder tests its FPR at intervals, and not while it holds a bitmap.
   [[nodiscard]] bool passes_all() const noexcept { return state_.is_pass_all; }
 
   /// Returns the memory that the builder has allocated.
@@ -156,17 +160,18 @@ class BLOOMLINE_API FilterBuilder {
   void free_storage() noexcept;
 
   [[nodiscard]] detail::KeySummary compute_summary() const;
-  [[nodiscard]] bool can_use_filter(const FilterView& filter) const;
+  [[nodiscard]] bool can_use_filter(const detail::FilterData& filter) const;
   [[nodiscard]] double compute_fpr() const;
   [[nodiscard]] Shape choose_shape(std::uint64_t key_count) const;
   [[nodiscard]] std::optional<std::uint64_t> count_keys_within_limit() const;
   [[nodiscard]] Filter make_limit_filter() const;
+  [[nodiscard]] std::optional<Filter> build_limit_filter() const;
   [[nodiscard]] Filter build_past_limit() const;
   [[nodiscard]] Filter build_for_fpr(std::uint64_t key_count, const Options& options,
                                      std::uint64_t min_size_bytes) const;
 
   detail::BuilderSizing sizing_;
-  Options options_;
+  Options options_;  // Its `k` is the one that sizing chose.
   std::uint64_t max_bytes_;
   State state_;
 };

@@ -1,6 +1,6 @@
 // How a FilterBuilder takes keys. It moves through three states, and never back: it holds hashes,
 // then the bits of one filter of its byte limit, then only the bounds. Each switch follows from the
-// set of keys, but may come late, so building.cpp tests both conditions again.
+// set of keys, but may come late, so building and storing test both conditions again.
 #include "bloomline/builder.hpp"
 
 #include "base/errors.hpp"
@@ -35,7 +35,8 @@ FilterBuilder::FilterBuilder(detail::BuilderSizing sizing, const Options& option
                              std::uint64_t max_bytes)
     : sizing_(sizing), options_(options), max_bytes_(max_bytes) {
   // Invalid arguments throw here, and not after the keys have been collected.
-  static_cast<void>(choose_shape(0));
+  options_.k =
+      detail::describe_filter(detail::get_family<Kind::blocked>(), choose_shape(0), options_).k;
 }
 
 FilterBuilder::FilterBuilder(const FilterBuilder& other)
@@ -122,6 +123,12 @@ void FilterBuilder::merge(const FilterBuilder& other) {
                         "trim {} and {}",
                         own.ignore_case, others.ignore_case, own.trim, others.trim);
   }
+  if (const KeyKind other_kind = other.key_kind(); key_kind() == KeyKind::unspecified) {
+    options_.key_kind = other_kind;
+  } else if (other_kind != KeyKind::unspecified && other_kind != key_kind()) {
+    detail::throw_error(Error::Code::incompatible,
+                        "merge: the builders differ in key_kind: 'text' and 'numbers'");
+  }
   const State& source = other.state_;
   try {
     if (source.is_pass_all) {
@@ -143,7 +150,7 @@ void FilterBuilder::merge(const FilterBuilder& other) {
 
 void FilterBuilder::merge_filter(const FilterView& other) {
   if (state_.is_pass_all) return;
-  if (!can_use_filter(other) ||
+  if (!can_use_filter(detail::Access::get_data(other)) ||
       (state_.filter != nullptr && state_.filter->size_bytes() != other.size_bytes())) {
     switch_to_pass_all();
   } else if (state_.filter != nullptr) {
@@ -154,11 +161,11 @@ void FilterBuilder::merge_filter(const FilterView& other) {
   }
 }
 
-bool FilterBuilder::can_use_filter(const FilterView& filter) const {
-  return filter.seed() == options_.seed && filter.k() == choose_shape(0).k &&
-         filter.get_layout() == options_.layout &&
-         filter.size_bytes() <= std::max<std::uint64_t>(max_bytes_, kBlockBytes) &&
-         (!options_.mergeable || std::has_single_bit(filter.size_bytes()));
+bool FilterBuilder::can_use_filter(const detail::FilterData& filter) const {
+  return filter.seed == options_.seed && filter.k == options_.k &&
+         detail::get_layout(filter) == options_.layout &&
+         filter.get_size_bytes() <= std::max<std::uint64_t>(max_bytes_, kBlockBytes) &&
+         (!options_.mergeable || std::has_single_bit(filter.block_count));
 }
 
 void FilterBuilder::switch_to_filter(Filter&& filter) {

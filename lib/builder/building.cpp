@@ -16,15 +16,12 @@ double FilterBuilder::compute_fpr() const {
   if (!sizing_.is_bits_per_key) return sizing_.value;
   return std::min(0.999, detail::compute_fpr_for_bits(
                              detail::get_format_or_throw(Kind::blocked, options_.layout),
-                             choose_shape(0).k, sizing_.value));
+                             options_.k, sizing_.value));
 }
 
 std::optional<std::uint64_t> FilterBuilder::count_keys_within_limit() const {
   if (state_.is_pass_all || state_.filter != nullptr) return std::nullopt;
-  const std::uint64_t key_count =
-      state_.collector != nullptr ? state_.collector->estimate_count() : 0;
-  if (key_count > max_bytes_ / detail::kMaxBytesPerKey) return std::nullopt;
-  return key_count;
+  return state_.collector != nullptr ? state_.collector->count_within_limit() : 0;
 }
 
 // The block count is a multiple of a power of two, so that the filter folds.
@@ -40,25 +37,28 @@ Filter FilterBuilder::make_limit_filter() const {
       options_.mergeable
           ? power_of_two
           : std::clamp<std::uint64_t>(power_of_two / 64, kBlockBytes, 32 * kBlockBytes);
-  Options options = options_;
-  options.k = choose_shape(0).k;
-  return Filter::with_bytes(size_bytes - size_bytes % granularity, options);
+  return Filter::with_bytes(size_bytes - size_bytes % granularity, options_);
+}
+
+// Returns the filter that the builder holds once its keys are past the limit, or nothing for
+// pass-all. Either switch may still be pending.
+std::optional<Filter> FilterBuilder::build_limit_filter() const {
+  if (state_.is_pass_all) return std::nullopt;
+  Filter filter = state_.filter != nullptr ? *state_.filter : make_limit_filter();
+  if (state_.collector != nullptr) state_.collector->add_to(detail::Access::get_data(filter));
+  if (filter.estimate_fpr() > compute_fpr()) return std::nullopt;
+  return filter;
 }
 
 Filter FilterBuilder::build_past_limit() const {
-  if (!state_.is_pass_all) {
-    Filter filter = state_.filter != nullptr ? *state_.filter : make_limit_filter();
-    detail::FilterData data = detail::Access::get_data(filter);
-    if (state_.collector != nullptr) state_.collector->add_to(data);
+  if (std::optional<Filter> filter = build_limit_filter()) {
     const double fpr = compute_fpr();
-    if (filter.estimate_fpr() <= fpr) {
-      filter.fold_to_fpr(fpr);
-      data = detail::Access::get_data(filter);
-      // The capacity is the same on every CPU, which an estimate of the count may not be.
-      data.sizing_target = {detail::find_capacity(data.format, data.k, data.block_count, fpr), fpr};
-      data.key_kind = options_.key_kind;
-      return Filter(detail::FilterStorage(data, options_.memory));
-    }
+    filter->fold_to_fpr(fpr);
+    detail::FilterData data = detail::Access::get_data(*filter);
+    // The capacity is the same on every CPU, which an estimate of the count may not be.
+    data.sizing_target = {detail::find_capacity(data.format, data.k, data.block_count, fpr), fpr};
+    data.key_kind = options_.key_kind;
+    return Filter(detail::FilterStorage(data, options_.memory));
   }
   const detail::FilterData prototype =
       detail::describe_filter(detail::get_family<Kind::blocked>(), choose_shape(0), options_);

@@ -1,4 +1,5 @@
-// The stored form of a FilterBuilder: its settings, and its hashes or its filter.
+// The stored form of a FilterBuilder: its settings, and its hashes or the blocks of its filter.
+#include "base/errors.hpp"
 #include "bloomline/builder.hpp"
 #include "builder/hash_collector.hpp"
 #include "format/envelope.hpp"
@@ -62,37 +63,51 @@ std::vector<std::byte> restore_zeros(const detail::EnvelopeReader& reader,
 
 }  // namespace
 
+// The form follows from the keys, and not from the state, so equal sets give equal bytes.
 std::vector<std::byte> FilterBuilder::serialize() const {
-  const auto write_envelope = [&](KeyForm form, Bytes keys) {
-    const detail::KeySummary& summary = state_.summary;
-    detail::EnvelopeWriter writer(detail::kBuilderKind, form, summary, options_,
-                                  sizeof(StoredSettings) + sizeof summary.bounds + keys.size());
-    writer.write_value(StoredSettings{sizing_.value, options_.seed, max_bytes_,
-                                      sizing_.is_bits_per_key, options_.mergeable,
-                                      static_cast<std::uint8_t>(options_.k), options_.layout});
-    if (form != KeyForm::list) writer.write_value(summary.bounds);
-    writer.write_bytes(keys);
-    return std::move(writer).finish();
+  const detail::KeySummary summary = compute_summary();
+  const auto write_form = [&](KeyForm form, Bytes keys) {
+    const StoredSettings settings{sizing_.value,      options_.seed,
+                                  max_bytes_,         sizing_.is_bits_per_key,
+                                  options_.mergeable, static_cast<std::uint8_t>(options_.k),
+                                  options_.layout};
+    return detail::write_envelope(detail::kBuilderKind, form, summary, options_,
+                                  {&settings, sizeof settings}, keys);
   };
-  if (state_.is_pass_all) return write_envelope(KeyForm::bounds_only, {});
-  if (state_.filter != nullptr) {
-    const std::vector<std::byte> dense = state_.filter->serialize();
-    const std::vector<std::byte> sparse = suppress_zeros(dense);
-    return sparse.size() < dense.size() ? write_envelope(KeyForm::sparse_filter, sparse)
-                                        : write_envelope(KeyForm::filter, dense);
+  const auto write_list = [&](std::span<const std::int64_t> hashes) {
+    return write_form(KeyForm::list, std::as_bytes(hashes));
+  };
+  const std::optional<std::uint64_t> key_count = count_keys_within_limit();
+  if (key_count == 0U) return write_list({});
+  if (state_.collector != nullptr && state_.collector->is_dense(summary.bounds, key_count)) {
+    detail::RangeBitmap bitmap(summary.bounds, options_.memory);
+    state_.collector->add_to(bitmap);
+    // A list is faster to read, so a bitmap must halve the size.
+    const Bytes bits = bitmap.get_bytes();
+    return 2 * (sizeof summary.bounds + bits.size()) <= 8 * bitmap.count_hashes()
+               ? write_form(KeyForm::bitmap, bits)
+               : write_list(bitmap.list_hashes());
   }
-  if (state_.collector == nullptr) return write_envelope(KeyForm::list, {});
-  const std::pmr::vector<std::int64_t> hashes = state_.collector->copy_sorted_hashes();
-  return write_envelope(KeyForm::list, std::as_bytes(std::span(hashes)));
+  if (key_count) return write_list(state_.collector->copy_sorted_hashes());
+  const std::optional<Filter> filter = build_limit_filter();
+  if (!filter) return write_form(KeyForm::bounds_only, {});
+  const std::vector<std::byte> sparse = suppress_zeros(filter->blocks());
+  return sparse.size() < filter->size_bytes() ? write_form(KeyForm::sparse_filter, sparse)
+                                              : write_form(KeyForm::filter, filter->blocks());
 }
 
 FilterBuilder FilterBuilder::deserialize(Bytes bytes, std::pmr::memory_resource* memory,
                                          KeyNormalization applied) {
   detail::EnvelopeReader reader(bytes, detail::kBuilderKind, applied);
   const auto settings = reader.read_value<StoredSettings>();
-  reader.require(
-      settings.is_bits_per_key <= 1 && settings.is_mergeable <= 1 && settings.reserved == 0,
-      "reserved bits of the settings are set");
+  if (settings.is_bits_per_key > 1 || settings.is_mergeable > 1 || settings.k == 0 ||
+      settings.reserved != 0) {
+    detail::throw_error(Error::Code::unsupported,
+                        "unknown settings of a FilterBuilder: sizing call {}, mergeable {}, k = {} "
+                        "and reserved field {}",
+                        settings.is_bits_per_key, settings.is_mergeable, settings.k,
+                        settings.reserved);
+  }
   Options options = reader.get_options();
   options.seed = settings.seed;
   options.k = settings.k;
@@ -107,28 +122,28 @@ FilterBuilder FilterBuilder::deserialize(Bytes bytes, std::pmr::memory_resource*
     }
   }();
 
-  detail::KeySummary& summary = builder.state_.summary;
-  summary = reader.get_summary();
-  if (reader.get_form() == KeyForm::list) {
-    const Bytes hashes = reader.read_hash_list();
-    builder.add_hashes(hashes.data(), hashes.size() / sizeof(std::uint64_t));
-    return builder;
-  }
-  summary.bounds = reader.read_bounds();
-  const Bytes keys = reader.read_remainder();
-  const auto read_filter = [&](Bytes stored) {
-    const FilterView filter = reader.open_filter(stored);
-    reader.require(builder.can_use_filter(filter), "the filter does not match the settings");
-    builder.merge_filter(filter);
+  const Bytes keys = reader.read_keys();
+  builder.state_.summary = reader.get_summary();
+  const auto add_span = [&](const detail::HashSpan& hashes) {
+    builder.add_hashes(hashes.data, hashes.count);
   };
-  if (reader.get_form() == KeyForm::filter) {
-    read_filter(keys);
-  } else if (reader.get_form() == KeyForm::sparse_filter) {
-    read_filter(restore_zeros(reader, keys));
-  } else {
-    reader.require(reader.get_form() == KeyForm::bounds_only, "the form is unknown");
-    reader.require(keys.empty(), "bytes follow the bounds");
-    builder.switch_to_pass_all();
+  const auto add_blocks = [&](Bytes blocks) {
+    reader.require(
+        !blocks.empty() && blocks.size() % kBlockBytes == 0 && blocks.size() <= kMaxBytes,
+        "the filter is not 1 to 520,093,696 whole blocks");
+    const detail::FilterData filter =
+        detail::view_blocks(detail::get_family<Kind::blocked>(), blocks, options);
+    reader.require(builder.can_use_filter(filter), "the filter's size does not match the settings");
+    builder.switch_to_filter(Filter(detail::FilterStorage(filter, memory)));
+  };
+  switch (reader.get_form()) {
+    case KeyForm::list: add_span({keys.data(), keys.size() / sizeof(std::uint64_t)}); break;
+    case KeyForm::bitmap:
+      detail::RangeBitmap(reader.get_summary().bounds, memory, keys).for_each_span(add_span);
+      break;
+    case KeyForm::filter: add_blocks(keys); break;
+    case KeyForm::sparse_filter: add_blocks(restore_zeros(reader, keys)); break;
+    case KeyForm::bounds_only: builder.switch_to_pass_all(); break;
   }
   return builder;
 }

@@ -1,7 +1,6 @@
 #include "builder/hash_collector.hpp"
 
 #include <numeric>
-#include <optional>
 #include <utility>
 
 #include "hash/mix.hpp"
@@ -23,6 +22,14 @@ constexpr std::size_t kMaxEstimateForExactCount = kMaxExactCount + kMaxExactCoun
 
 // A set above this size does not stay in L2.
 constexpr std::size_t kMinPrefetchedSetBytes = std::size_t{256} << 10;
+
+// For a caller that has a sketch on the stack.
+constexpr std::size_t kShortSpanSize = 64;
+
+// A bitmap needs no mixing and has no false positive, which is worth about four times the memory of
+// a Bloom filter. One that fits L1 is the fastest form for any number of keys.
+constexpr std::uint64_t kMaxBitmapBitsPerKey = 48;
+constexpr std::uint64_t kMaxCachedBitmapBits = std::uint64_t{8} * 32 << 10;
 
 HashSpan drop_front(const HashSpan& hashes, std::size_t count) {
   return {offset_bytes(hashes.data, count * sizeof(std::uint64_t)), hashes.count - count};
@@ -52,7 +59,12 @@ void sort_hashes(std::pmr::vector<std::int64_t>& hashes, const HashBounds& bound
 }  // namespace
 
 HashCollector::~HashCollector() {
-  if (sketch_ != nullptr) make_allocator(memory_).delete_object(sketch_);
+  free_sketch();
+  if (bitmap_ != nullptr) make_allocator(memory_).delete_object(bitmap_);
+}
+
+void HashCollector::free_sketch() noexcept {
+  if (sketch_ != nullptr) make_allocator(memory_).delete_object(std::exchange(sketch_, nullptr));
 }
 
 HashSpan HashCollector::add(HashSpan hashes, bool is_sketched) {
@@ -61,15 +73,53 @@ HashSpan HashCollector::add(HashSpan hashes, bool is_sketched) {
     sketch_->add_hashes(window.data, window.count);
     if (!is_sketched) sketch_->add_hashes(hashes.data, hashes.count);
   }
-  do {
+  while (bitmap_ == nullptr) {
     hashes = drop_front(
         hashes, set_.get_capacity() != 0 ? insert_hashes(set_, hashes) : log_.append(hashes));
-  } while (hashes.count != 0 && make_room(hashes));
-  return hashes;
+    if (hashes.count == 0) return hashes;
+    if (!make_room(hashes)) break;
+  }
+  return try_add_to_bitmap(hashes) ? HashSpan{} : hashes;
+}
+
+// Later hashes may extend the bounds at either end, so the bitmap spans twice the limit. Whether
+// they fit then does not depend on which came first.
+bool HashCollector::try_add_to_bitmap(const HashSpan& pending) {
+  HashBounds bounds = find_summary_kernels().find_bounds(pending);
+  if (!is_dense(bounds, std::nullopt)) return false;  // Sparse keys need no pass over the log.
+  bounds.extend(find_bounds());
+  if (!is_dense(bounds, std::nullopt)) return false;
+  if (bitmap_ == nullptr) {
+    free_sketch();
+    const auto margin = static_cast<std::int64_t>(get_bitmap_span_limit());
+    auto* const bitmap = make_allocator(memory_).new_object<RangeBitmap>(
+        HashBounds{std::max(bounds.max_hash, INT64_MIN + margin) - margin,
+                   std::min(bounds.min_hash, INT64_MAX - margin) + margin},
+        memory_);
+    add_to(*bitmap);
+    bitmap_ = bitmap;
+    set_ = {};
+    log_.clear();
+  }
+  bitmap_->add_hashes(pending);
+  bitmap_bounds_ = bounds;
+  return true;
+}
+
+std::uint64_t HashCollector::get_bitmap_span_limit() const noexcept {
+  static_assert(2 * kMaxBitmapBitsPerKey / 8 <= kMaxBytesPerKey / 2);
+  return kMaxBitmapBitsPerKey *
+         std::min(max_count_, RangeBitmap::kMaxSpan / 2 / kMaxBitmapBitsPerKey);
+}
+
+bool HashCollector::is_dense(const HashBounds& bounds, std::optional<std::uint64_t> count) const {
+  return bounds.get_span() < (count ? std::clamp(*count * kMaxBitmapBitsPerKey,
+                                                 kMaxCachedBitmapBits, RangeBitmap::kMaxSpan)
+                                    : get_bitmap_span_limit());
 }
 
 bool HashCollector::merge_sketch(const HashCollector& other) {
-  if (other.sketch_ == nullptr || other.seed_ != seed_) return false;
+  if (other.sketch_ == nullptr || other.seed_ != seed_ || bitmap_ != nullptr) return false;
   if (sketch_ == nullptr) {
     sketch_ = make_allocator(memory_).new_object<HyperLogLog>(compute_sketch({}));
   }
@@ -110,15 +160,12 @@ bool HashCollector::make_room(const HashSpan& pending) {
 
 // The two containers together reach kMaxBytesPerKey, so the sketch waits on the stack.
 void HashCollector::move_log_to_set(std::size_t expected_count) {
-  auto allocator = make_allocator(memory_);
   std::optional<HyperLogLog> sketch;
-  if (sketch_ != nullptr) {
-    sketch = *sketch_;
-    allocator.delete_object(std::exchange(sketch_, nullptr));
-  }
+  if (sketch_ != nullptr) sketch = *sketch_;
+  free_sketch();
   set_ = copy_to_set({}, expected_count, memory_);
   log_.clear();
-  if (sketch) sketch_ = allocator.new_object<HyperLogLog>(*sketch);
+  if (sketch) sketch_ = make_allocator(memory_).new_object<HyperLogLog>(*sketch);
 }
 
 std::uint64_t HashCollector::estimate_for_growth(const HashSpan& pending) {
@@ -147,7 +194,7 @@ HyperLogLog HashCollector::compute_sketch(const HashSpan& pending) const {
   if (sketch_ != nullptr) {
     add_span(log_.get_window());
   } else {
-    for_each_short_span(add_span);
+    for_each_span(add_span, kShortSpanSize);
   }
   add_span(pending);
   return sketch;
@@ -167,9 +214,16 @@ std::uint64_t HashCollector::estimate_count(const HashSpan& pending) const {
   return count <= kMaxExactCount ? count : std::max<std::uint64_t>(estimate, kMaxExactCount + 1);
 }
 
+std::optional<std::uint64_t> HashCollector::count_within_limit() const {
+  if (bitmap_ != nullptr) return std::nullopt;
+  const std::uint64_t count = estimate_count();
+  return count <= max_count_ ? std::optional(count) : std::nullopt;
+}
+
 std::uint64_t HashCollector::count_exactly(const HashSpan& pending,
                                            std::size_t expected_count) const {
-  if (get_entry_count() + pending.count <= 1) return get_entry_count() + pending.count;
+  const std::size_t entry_count = get_entry_count() + pending.count;
+  if (entry_count <= 1 || bitmap_ != nullptr) return entry_count;
   // It holds a set for kMaxUnsketchedCount entries, so that a small builder counts on the stack.
   alignas(kBlockBytes) std::array<std::byte, 2048> buffer;
   std::pmr::monotonic_buffer_resource memory(buffer.data(), buffer.size(),
@@ -187,7 +241,7 @@ HashSet HashCollector::copy_to_set(const HashSpan& pending, std::size_t expected
     const auto insert_span = [&](const HashSpan& hashes) {
       has_room = has_room && insert_hashes(set, hashes) == hashes.count;
     };
-    for_each_short_span(insert_span);
+    for_each_span(insert_span, kShortSpanSize);
     insert_span(pending);
     if (has_room) return set;
   }
@@ -210,14 +264,9 @@ std::size_t HashCollector::insert_hashes(HashSet& set, const HashSpan& hashes) c
       hashes, [&](std::uint64_t hash) { set.prefetch(get_position(hash)); }, insert_hash);
 }
 
-void HashCollector::for_each_span(HashVisitor visit) const {
-  set_.for_each_span(visit);
-  log_.for_each_span(visit);
-}
-
-void HashCollector::for_each_short_span(HashVisitor visit) const {
-  constexpr std::size_t kShortSpanSize = 64;
-  set_.for_each_span(visit, kShortSpanSize);
+void HashCollector::for_each_span(HashVisitor visit, std::size_t max_span_size) const {
+  if (bitmap_ != nullptr) bitmap_->for_each_span(visit, max_span_size);
+  set_.for_each_span(visit, max_span_size);
   log_.for_each_span(visit);
 }
 
@@ -225,7 +274,12 @@ void HashCollector::add_to(const FilterData& filter) const {
   for_each_span([&](const HashSpan& hashes) { get_kernels(filter).add(filter, hashes); });
 }
 
+void HashCollector::add_to(RangeBitmap& bitmap) const {
+  for_each_span([&](const HashSpan& hashes) { bitmap.add_hashes(hashes); });
+}
+
 HashBounds HashCollector::find_bounds() const {
+  if (bitmap_ != nullptr) return bitmap_bounds_;
   const SummaryKernels& kernels = find_summary_kernels();
   HashBounds bounds;
   for_each_span([&](const HashSpan& hashes) { bounds.extend(kernels.find_bounds(hashes)); });
@@ -244,12 +298,14 @@ std::pmr::vector<std::int64_t> HashCollector::copy_sorted_hashes() const {
 }
 
 std::size_t HashCollector::get_entry_count() const noexcept {
+  if (bitmap_ != nullptr) return bitmap_->count_hashes();
   return set_.get_entry_count() + log_.get_entry_count();
 }
 
 std::size_t HashCollector::get_memory_bytes() const noexcept {
   return sizeof(HashCollector) + set_.get_memory_bytes() + log_.get_memory_bytes() +
-         (sketch_ != nullptr ? sizeof(HyperLogLog) : 0);
+         (sketch_ != nullptr ? sizeof(HyperLogLog) : 0) +
+         (bitmap_ != nullptr ? sizeof(RangeBitmap) + bitmap_->get_memory_bytes() : 0);
 }
 
 }  // namespace bloomline::detail

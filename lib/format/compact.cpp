@@ -113,8 +113,7 @@ FilterData open_compact(FilterFamily family, Bytes bytes, KeyNormalization appli
                 descriptor.version, descriptor.k, descriptor.flags,
                 std::to_underlying(descriptor.key_kind), Descriptor::kVersion);
   }
-  const KeyNormalization stored{.ignore_case = (descriptor.flags & Descriptor::kIgnoreCase) != 0,
-                                .trim = (descriptor.flags & Descriptor::kTrim) != 0};
+  const KeyNormalization stored = from_normalization_flags(descriptor.flags);
   // check_compact ignores the key kind, so its one unused value is no error here either.
   const KeyKind key_kind =
       descriptor.key_kind > KeyKind::numbers ? KeyKind::unspecified : descriptor.key_kind;

@@ -2,7 +2,7 @@
 
 #include "base/errors.hpp"
 #include "format/header.hpp"
-#include "kernels/kernel_table.hpp"
+#include "set/range_bitmap.hpp"
 
 namespace bloomline::detail {
 namespace {
@@ -23,22 +23,24 @@ std::uint64_t compute_envelope_checksum(Bytes bytes) {
 
 }  // namespace
 
-EnvelopeWriter::EnvelopeWriter(Kind kind, KeyForm form, const KeySummary& summary,
-                               const Options& options, std::size_t body_size) {
-  bytes_.reserve(kEnvelopeBytes + body_size);
+std::vector<std::byte> write_envelope(Kind kind, KeyForm form, const KeySummary& summary,
+                                      const Options& options, Bytes settings, Bytes keys) {
+  std::vector<std::byte> bytes;
+  bytes.reserve(kEnvelopeBytes + settings.size() + sizeof summary.bounds + keys.size());
+  const auto append_value = [&](const auto& value) {
+    bytes.append_range(Bytes(&value, sizeof value));
+  };
   const FileHeader header{.version = 3, .kind = kind};
-  write_bytes({&header, kIdentityBytes});
-  write_value(EnvelopeFields{
+  bytes.append_range(Bytes(&header, kIdentityBytes));
+  append_value(EnvelopeFields{
       form, options.key_kind,
       static_cast<std::uint8_t>(std::to_underlying(summary.domain) << 1 | summary.has_null),
       to_normalization_flags(options.key_normalization)});
-}
-
-void EnvelopeWriter::write_bytes(Bytes bytes) { bytes_.append_range(bytes); }
-
-std::vector<std::byte> EnvelopeWriter::finish() && {
-  write_value(compute_envelope_checksum(bytes_));
-  return std::move(bytes_);
+  bytes.append_range(settings);
+  if (form != KeyForm::list) append_value(summary.bounds);
+  bytes.append_range(keys);
+  append_value(compute_envelope_checksum(bytes));
+  return bytes;
 }
 
 EnvelopeReader::EnvelopeReader(Bytes bytes, Kind kind, KeyNormalization applied) : kind_(kind) {
@@ -54,35 +56,39 @@ EnvelopeReader::EnvelopeReader(Bytes bytes, Kind kind, KeyNormalization applied)
   form_ = fields.form;
   summary_.has_null = (fields.key_flags & 1) != 0;
   summary_.domain = static_cast<KeyDomain>(fields.key_flags >> 1);
-  require(summary_.domain <= KeyDomain::rows, "the key flags are unknown");
+  if (form_ > KeyForm::bounds_only || (form_ == KeyForm::sparse_filter && kind != kBuilderKind) ||
+      summary_.domain > KeyDomain::rows) {
+    throw_error(Code::unsupported, "unknown form {} with key flags {} for a {}",
+                std::to_underlying(form_), fields.key_flags, get_class_name(kind));
+  }
   validate_key_fields(fields.key_kind, fields.normalization_flags);
   options_.key_kind = fields.key_kind;
   options_.key_normalization = from_normalization_flags(fields.normalization_flags);
   require_normalization(options_.key_normalization, applied);
 }
 
-HashBounds EnvelopeReader::read_bounds() {
-  const auto bounds = read_value<HashBounds>();
-  require(!bounds.is_empty(), "the bounds are reversed");
-  return bounds;
-}
-
-Bytes EnvelopeReader::read_hash_list() {
-  require(body_.size() % sizeof(std::int64_t) == 0, "the list ends inside a hash");
-  for (std::size_t i = 1; i < body_.size() / sizeof(std::int64_t); ++i) {
-    require(load_unaligned<std::int64_t>(body_.data(), i - 1) <
-                load_unaligned<std::int64_t>(body_.data(), i),
-            "the hashes are not ascending");
+Bytes EnvelopeReader::read_keys() {
+  if (form_ == KeyForm::list) {
+    require(body_.size() % sizeof(std::int64_t) == 0, "the list ends inside a hash");
+    for (std::size_t i = 1; i < body_.size() / sizeof(std::int64_t); ++i) {
+      require(load_unaligned<std::int64_t>(body_.data(), i - 1) <
+                  load_unaligned<std::int64_t>(body_.data(), i),
+              "the hashes are not ascending");
+    }
+    return body_;
   }
-  return read_remainder();
-}
-
-FilterView EnvelopeReader::open_filter(Bytes stored) const {
-  try {
-    return FilterView::open(stored, options_.key_normalization);
-  } catch (const Error& error) {
-    throw_corrupt(error.what());
+  summary_.bounds = read_value<HashBounds>();
+  require(!summary_.bounds.is_empty(), "the bounds are reversed");
+  require(form_ != KeyForm::bounds_only || body_.empty(), "bytes follow the bounds");
+  if (form_ == KeyForm::bitmap) {
+    const std::uint64_t span = summary_.bounds.get_span();
+    require(span <= RangeBitmap::kMaxSpan && body_.size() == span / 8 + 1,
+            "the bitmap's length does not match its bounds");
+    require((body_.front() & std::byte{1}) != std::byte{0} &&
+                (body_.back() >> span % 8) == std::byte{1},
+            "the bitmap's first and last bits do not match its bounds");
   }
+  return body_;
 }
 
 void EnvelopeReader::throw_corrupt(const char* cause) const {

@@ -2,31 +2,23 @@
 // header, a body, and a checksum of both. They are messages, so they omit the 64-byte header.
 #pragma once
 
+#include <utility>
 #include <vector>
 
 #include "base/bits.hpp"
+#include "bloomline/bytes.hpp"
 #include "bloomline/detail/builder_data.hpp"
-#include "bloomline/filter.hpp"
+#include "bloomline/options.hpp"
 
 namespace bloomline::detail {
 
 // How a body holds its keys.
 enum class KeyForm : std::uint8_t { list, bitmap, filter, sparse_filter, bounds_only };
 
-class EnvelopeWriter {
- public:
-  // `body_size` is a hint. Of `options` it stores the key kind and the key normalization.
-  EnvelopeWriter(Kind kind, KeyForm form, const KeySummary& summary, const Options& options,
-                 std::size_t body_size);
-
-  void write_bytes(Bytes bytes);
-  void write_value(const auto& value) { write_bytes({&value, sizeof value}); }
-  // Appends the checksum.
-  [[nodiscard]] std::vector<std::byte> finish() &&;
-
- private:
-  std::vector<std::byte> bytes_;
-};
+// Returns a whole stored form. Its body is `settings`, the bounds unless `form` is a list, and
+// `keys`. Of `options` it stores the key kind and the key normalization.
+std::vector<std::byte> write_envelope(Kind kind, KeyForm form, const KeySummary& summary,
+                                      const Options& options, Bytes settings, Bytes keys);
 
 // Every member throws `corrupt` for bytes that it cannot read.
 class EnvelopeReader {
@@ -40,16 +32,9 @@ class EnvelopeReader {
     return load_unaligned<T>(std::exchange(body_, body_.subspan(sizeof(T))).data());
   }
 
-  // They are not empty.
-  HashBounds read_bounds();
-
-  // These take the rest of the body.
-  Bytes read_remainder() { return std::exchange(body_, {}); }
-  // Returns strictly ascending hashes of 8 bytes each.
-  Bytes read_hash_list();
-
-  // Opens the stored Filter of a body.
-  [[nodiscard]] FilterView open_filter(Bytes stored) const;
+  // Reads the rest of the body, and returns what follows any bounds. It validates the contents of
+  // every form but the two filters.
+  Bytes read_keys();
 
   // Throws `corrupt`, with `cause`, unless `condition` holds.
   void require(bool condition, const char* cause) const {
@@ -58,7 +43,7 @@ class EnvelopeReader {
   [[noreturn]] void throw_corrupt(const char* cause) const;
 
   [[nodiscard]] KeyForm get_form() const { return form_; }
-  // Its bounds are empty.
+  // Its bounds are empty before read_keys(), and for a list.
   [[nodiscard]] const KeySummary& get_summary() const { return summary_; }
   // It has the key kind and the key normalization.
   [[nodiscard]] const Options& get_options() const { return options_; }

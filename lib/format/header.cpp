@@ -41,19 +41,20 @@ bool has_sizing_target_bits(const FileHeader& header) {
          std::bit_cast<std::uint64_t>(header.sizing_target.fpr) != 0;
 }
 
-void validate_version_1_fields(const FileHeader& header) {
-  if (header.layout != Layout::cache_line || header.normalization_flags != 0 ||
-      has_sizing_target_bits(header)) {
-    throw_error(Code::unsupported,
-                "unknown header: reserved bytes of format version 1 are set: expected zeros");
+// The fields that a version or a kind does not have are zero.
+void validate_reserved_fields(const FileHeader& header) {
+  const bool has_layout = header.layout != Layout::cache_line;
+  if ((header.version != 2 && has_sizing_target_bits(header)) ||
+      (header.version == 1 && (has_layout || header.normalization_flags != 0)) ||
+      (header.kind == Kind::exact_set && (has_layout || header.k != 0))) {
+    throw_error(
+        Code::unsupported,
+        "unknown header: reserved bytes of format version {} are set in a {}: expected zeros",
+        header.version, get_class_name(header.kind));
   }
 }
 
 void validate_exact_set_fields(const FileHeader& header) {
-  if (header.k != 0 || header.layout != Layout::cache_line || has_sizing_target_bits(header)) {
-    throw_error(Code::unsupported,
-                "unknown header: reserved bytes of a dedup state are set: expected zeros");
-  }
   constexpr std::uint64_t kMaxEntryCount = std::uint64_t{1} << 60;
   if (header.get_wide_count() > kMaxEntryCount) {
     throw_error(Code::corrupt,
@@ -68,10 +69,6 @@ std::uint64_t count_index_units(const FileHeader& header) {
 }
 
 void validate_index_fields(const FileHeader& header) {
-  if (has_sizing_target_bits(header)) {
-    throw_error(Code::unsupported,
-                "unknown header: reserved bytes of a FilterIndex are set: expected zeros");
-  }
   if (count_index_units(header) > std::uint64_t{1} << 50) {
     throw_error(Code::corrupt,
                 "corrupt FilterIndex: the header states {} filters of {} blocks: expected at most "
@@ -162,7 +159,7 @@ FileHeader parse_header(Bytes bytes, Code short_input_code) {
   if (header.header_checksum != compute_header_checksum(header)) {
     throw_error(Code::corrupt, "corrupt filter: the header does not match its checksum");
   }
-  if (header.version == 1) validate_version_1_fields(header);
+  validate_reserved_fields(header);
   validate_key_fields(header.key_kind, header.normalization_flags);
   if (header.kind == Kind::exact_set) {
     validate_exact_set_fields(header);

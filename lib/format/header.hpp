@@ -20,8 +20,8 @@ inline constexpr std::size_t kIdentityBytes = 12;
 
 struct FileHeader {
   std::array<char, 8> magic = {'\x89', 'B', 'L', 'O', 'O', 'M', '\r', '\n'};
-  std::uint16_t version =
-      2;  // Each kind is written in the oldest version that holds all its fields.
+  // Each kind is written in the oldest version that holds all its fields.
+  std::uint16_t version = 2;
   Kind kind = Kind::blocked;
   std::uint8_t hash = 1;
   std::uint8_t k = 0;

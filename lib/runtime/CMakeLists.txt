@@ -1,2 +1,1 @@
-target_sources(bloomline PRIVATE building.cpp format.cpp probe.cpp range_bitmap.cpp ranges.cpp
-                                 runtime_filter.cpp)
+target_sources(bloomline PRIVATE building.cpp format.cpp probe.cpp ranges.cpp runtime_filter.cpp)

@@ -6,11 +6,6 @@
 namespace bloomline {
 namespace {
 
-// A bitmap needs no mixing and has no false positive, which is worth about four times the memory of
-// a Bloom filter. One that fits L1 is the fastest form for any number of keys.
-constexpr std::uint64_t kMaxBitmapBitsPerKey = 48;
-constexpr std::uint64_t kMaxCachedBitmapBits = std::uint64_t{8} * 32 << 10;
-
 // The register-blocked layout takes at most 30% more memory from this FPR on. It is faster only
 // while the filter is in the cache.
 constexpr double kMinRegisterBlockedFpr = 0.01;
@@ -19,24 +14,16 @@ constexpr std::uint64_t kMaxRegisterBlockedKeyCount = 4'000'000;
 // A smaller filter is no faster, and this size leaves a few keys almost no false positive.
 constexpr std::uint64_t kMinRuntimeFilterBytes = 8 << 10;
 
-bool is_dense(const detail::HashBounds& bounds, std::uint64_t key_count) {
-  return bounds.get_span() < std::clamp(key_count * kMaxBitmapBitsPerKey, kMaxCachedBitmapBits,
-                                        detail::RangeBitmap::kMaxSpan);
-}
-
 }  // namespace
 
 RuntimeFilter FilterBuilder::build_runtime_filter() const {
   const auto data = detail::make_runtime_data(compute_summary(), options_, compute_fpr());
   const std::optional<std::uint64_t> key_count = count_keys_within_limit();
-  if (!key_count) {
+  if (key_count == 0U) return RuntimeFilter(data);  // An empty filter has no form.
+  if (state_.collector != nullptr && state_.collector->is_dense(data->summary.bounds, key_count)) {
+    state_.collector->add_to(data->bitmap.emplace(data->summary.bounds, options_.memory));
+  } else if (!key_count) {
     if (Filter filter = build_past_limit(); !filter.passes_all()) data->filter = std::move(filter);
-  } else if (*key_count == 0) {
-    // An empty filter has no form.
-  } else if (is_dense(data->summary.bounds, *key_count)) {
-    detail::RangeBitmap& bitmap = data->bitmap.emplace(data->summary.bounds, options_.memory);
-    state_.collector->for_each_span(
-        [&](const detail::HashSpan& hashes) { bitmap.add_hashes(hashes); });
   } else {
     Options options = options_;
     options.k = 0;

@@ -18,64 +18,47 @@ struct ListSettings {
   std::uint64_t seed;
 };
 
-void read_bitmap(const detail::EnvelopeReader& reader, Bytes stored,
-                 detail::RuntimeFilterData& data) {
-  const detail::HashBounds& bounds = data.summary.bounds;
-  const std::uint64_t span = bounds.get_span();
-  reader.require(span <= detail::RangeBitmap::kMaxSpan && stored.size() == span / 8 + 1,
-                 "the bitmap's length does not match its bounds");
-  reader.require((stored.front() & std::byte{1}) != std::byte{0} &&
-                     (stored.back() >> span % 8) == std::byte{1},
-                 "the bitmap's first and last bits do not match its bounds");
-  std::ranges::copy(stored, data.bitmap.emplace(bounds, data.options.memory).get_bytes().begin());
-}
-
 }  // namespace
 
 std::vector<std::byte> RuntimeFilter::serialize() const {
   const detail::RuntimeFilterData& data = *data_;
-  const auto write_envelope = [&](KeyForm form, const auto& fields, Bytes keys) {
-    detail::EnvelopeWriter writer(detail::kRuntimeFilterKind, form, data.summary, data.options,
-                                  sizeof fields + keys.size());
-    writer.write_value(fields);
-    writer.write_bytes(keys);
-    return std::move(writer).finish();
+  const auto write_form = [&](KeyForm form, Bytes keys) {
+    const ListSettings settings{std::max(data.fpr, kMinListFpr), data.options.seed};
+    return detail::write_envelope(detail::kRuntimeFilterKind, form, data.summary, data.options,
+                                  {&settings, form == KeyForm::list ? sizeof settings : 0}, keys);
   };
   const auto write_list = [&](std::span<const std::int64_t> hashes) {
-    return write_envelope(KeyForm::list,
-                          ListSettings{std::max(data.fpr, kMinListFpr), data.options.seed},
-                          std::as_bytes(hashes));
+    return write_form(KeyForm::list, std::as_bytes(hashes));
   };
   if (data.bitmap) {
-    const std::size_t key_count = data.bitmap->count_hashes(data.kernels);
+    const std::size_t key_count = data.bitmap->count_hashes();
     const Bytes bits = data.bitmap->get_bytes();
     return key_count <= detail::kMaxListedKeyCount && 8 * key_count < bits.size()
                ? write_list(data.bitmap->list_hashes())
-               : write_envelope(KeyForm::bitmap, data.summary.bounds, bits);
+               : write_form(KeyForm::bitmap, bits);
   }
   if (is_empty() || (!data.sorted_hashes.empty() && data.fpr >= kMinListFpr)) {
     return write_list(data.sorted_hashes);
   }
-  if (!data.filter) return write_envelope(KeyForm::bounds_only, data.summary.bounds, {});
-  return write_envelope(KeyForm::filter, data.summary.bounds, data.filter->serialize());
+  if (!data.filter) return write_form(KeyForm::bounds_only, {});
+  return write_form(KeyForm::filter, data.filter->serialize());
 }
 
 RuntimeFilter RuntimeFilter::deserialize(Bytes bytes, std::pmr::memory_resource* memory,
                                          KeyNormalization applied) {
   detail::EnvelopeReader reader(bytes, detail::kRuntimeFilterKind, applied);
-  detail::KeySummary summary = reader.get_summary();
   Options options = reader.get_options();
   options.memory = memory;
   if (reader.get_form() == KeyForm::list) {
     const auto settings = reader.read_value<ListSettings>();
-    const Bytes hashes = reader.read_hash_list();
+    const Bytes hashes = reader.read_keys();
     const std::size_t hash_count = hashes.size() / sizeof(std::uint64_t);
     reader.require(hash_count <= detail::kMaxListedKeyCount, "the list has over 1,024 hashes");
     reader.require(settings.fpr >= kMinListFpr, "the FPR of a list is below 1e-15");
     options.seed = settings.seed;
     try {
       FilterBuilder builder(settings.fpr, options);
-      builder.state_.summary = summary;
+      builder.state_.summary = reader.get_summary();
       builder.add_hashes(hashes.data(), hash_count);
       return builder.build_runtime_filter();
     } catch (const Error& error) {
@@ -83,18 +66,18 @@ RuntimeFilter RuntimeFilter::deserialize(Bytes bytes, std::pmr::memory_resource*
     }
   }
 
-  summary.bounds = reader.read_bounds();
-  const Bytes keys = reader.read_remainder();
+  const Bytes keys = reader.read_keys();
   // Only a list needs the FPR. A bitmap that another writer did not store as one gets this.
   constexpr double kDefaultFpr = 0.01;
-  const auto data = detail::make_runtime_data(summary, options, kDefaultFpr);
+  const auto data = detail::make_runtime_data(reader.get_summary(), options, kDefaultFpr);
   if (reader.get_form() == KeyForm::bitmap) {
-    read_bitmap(reader, keys, *data);
+    data->bitmap.emplace(data->summary.bounds, memory, keys);
   } else if (reader.get_form() == KeyForm::filter) {
-    data->filter.emplace(reader.open_filter(keys), memory);
-  } else {
-    reader.require(reader.get_form() == KeyForm::bounds_only, "the form is unknown");
-    reader.require(keys.empty(), "bytes follow the bounds");
+    try {
+      data->filter.emplace(FilterView::open(keys, options.key_normalization), memory);
+    } catch (const Error& error) {
+      reader.throw_corrupt(error.what());
+    }
   }
   return RuntimeFilter(data);
 }

@@ -5,7 +5,7 @@
 #include "batch/driver.hpp"
 #include "bloomline/filter.hpp"
 #include "bloomline/runtime_filter.hpp"
-#include "runtime/range_bitmap.hpp"
+#include "set/range_bitmap.hpp"
 
 namespace bloomline::detail {
 

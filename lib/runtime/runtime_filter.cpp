@@ -107,7 +107,7 @@ std::optional<KeyBounds> RuntimeFilter::get_bounds() const noexcept {
 std::optional<std::vector<std::int64_t>> RuntimeFilter::copy_keys(std::size_t max_count) const {
   if (is_empty()) return std::vector<std::int64_t>();
   if (!get_bounds()) return std::nullopt;
-  if (data_->bitmap && data_->bitmap->count_hashes(data_->kernels) <= max_count) {
+  if (data_->bitmap && data_->bitmap->count_hashes() <= max_count) {
     return data_->bitmap->list_hashes();
   }
   const std::pmr::vector<std::int64_t>& keys = data_->sorted_hashes;

@@ -13,6 +13,9 @@ namespace bloomline::detail {
 
 using HashVisitor = FunctionRef<void(const HashSpan& hashes)>;
 
+// The size of the spans into which a container gathers its hashes for a HashVisitor.
+inline constexpr std::size_t kDefaultSpanSize = 256;
+
 // Linear probing over buckets of one cache line, with a tag byte for each slot. Nothing is erased,
 // so a hash is in the first bucket from its home bucket that was not full when it was inserted. It
 // takes 10.7 bytes for each unit of capacity.
@@ -58,7 +61,7 @@ class HashSet {
 
   // Visits each hash once, in the order of the buckets.
   // A span has at most `max_span_size` hashes, in a buffer on the stack.
-  void for_each_span(HashVisitor visit, std::size_t max_span_size = 256) const;
+  void for_each_span(HashVisitor visit, std::size_t max_span_size = kDefaultSpanSize) const;
 
   [[nodiscard]] bool is_full() const noexcept { return entry_count_ == get_capacity(); }
   [[nodiscard]] std::size_t get_entry_count() const noexcept { return entry_count_; }

@@ -114,12 +114,20 @@ class GoldenTest(unittest.TestCase):
         for key in range(70):
             self.assertEqual(stored.select_filters(key), [i for i in range(65) if 0 <= key - i < 3])
 
+    def test_filter_indexes_with_a_pass_all_filter_or_no_filter(self) -> None:
+        files = read_golden_files("v3-index-*")
+        stored = reader.FilterIndex(files["v3-index-register-blocked.bloom"])
+        header = stored.header
+        self.assertEqual((header.layout, header.key_kind, header.normalization), (1, 1, 2))
+        self.assertEqual([stored.select_filters(key) for key in (b"a", b"b")], [[0, 1], [0]])
+        self.assertEqual(reader.FilterIndex(files["v3-index-empty.bloom"]).select_filters(0), [])
+
     def test_builders_and_runtime_filters(self) -> None:
         files = read_golden_files("v3-*")
         for name, (stride, key_count, builder_form, filter_form) in {
             "empty": (1, 0, reader.FORM_LIST, reader.FORM_LIST),
             "list": (1_000_000_007, 5, reader.FORM_LIST, reader.FORM_LIST),
-            "dense": (3, 50, reader.FORM_LIST, reader.FORM_BITMAP),
+            "dense": (3, 50, reader.FORM_BITMAP, reader.FORM_BITMAP),
             "sparse-filter": (1_000_000_007, 100, reader.FORM_SPARSE_FILTER, reader.FORM_FILTER),
             "filter": (1_000_000_007, 700, reader.FORM_FILTER, reader.FORM_FILTER),
             "pass-all": (1_000_000_007, 2000, reader.FORM_BOUNDS, reader.FORM_BOUNDS),
@@ -138,7 +146,31 @@ class GoldenTest(unittest.TestCase):
                         cells = (cell for key in keys for cell in stored.filter.locate_cells(key))
                         self.assert_cells(stored.filter, Counter(cells))
         settings = reader.KeyMessage(files["v3-builder-filter.bloom"]).settings
-        self.assertEqual(settings, (0.01, 0xFEDCBA9876543210, 1024, 0, 1, 0, 0, 0))
+        self.assertEqual(settings, (0.01, 0xFEDCBA9876543210, 1024, 0, 1, 8, 0))
+
+    def test_key_classes_and_key_fields(self) -> None:
+        files = read_golden_files("v3-*")
+        strings = [key for key in make_golden_keys() if isinstance(key, bytes)]
+        for name, (keys, expected) in {
+            "unsigned": ([1, 2**63], (1, False, 0, 0)),
+            "text": (strings, (2, False, 1, 3)),
+            "rows": ([reader.combine(1, 3), reader.combine(2, 4)], (3, False, 0, 0)),
+            "given-up": ([-(2**63), 2**63 - 1], (2, True, 0, 0)),
+        }.items():
+            for kind in ("builder", "runtime"):
+                with self.subTest(name=name, kind=kind):
+                    stored = reader.KeyMessage(files[f"v3-{kind}-{name}.bloom"])
+                    fields = (
+                        stored.key_class,
+                        stored.has_null,
+                        stored.key_kind,
+                        stored.normalization,
+                    )
+                    self.assertEqual(fields, expected)
+                    self.assertTrue(all(stored.check(key) for key in keys))
+                    self.assertEqual(stored.check(b"absent"), name == "given-up")
+        settings = reader.KeyMessage(files["v3-builder-text.bloom"]).settings
+        self.assertEqual(settings, (16.0, 0, 700, 1, 0, 4, 1))
 
     def test_corrupt_bytes_raise(self) -> None:
         for data in read_golden_files("*.bloom").values():

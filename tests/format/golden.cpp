@@ -76,6 +76,29 @@ void check_version_2(const std::string& name, const F& expected) {
   CHECK(loaded.get_sizing_target() == expected.get_sizing_target());
 }
 
+// Checks the stored forms of `builder` and of its runtime filter, in both directions.
+void check_builder_files(const std::string& name, const FilterBuilder& builder) {
+  const std::string builder_name = "v3-builder-" + name + ".bloom";
+  const std::string filter_name = "v3-runtime-" + name + ".bloom";
+  const KeyNormalization applied = builder.get_key_normalization();
+  const std::vector<std::byte> stored_builder = builder.serialize();
+  const std::vector<std::byte> stored_filter = builder.build_runtime_filter().serialize();
+  check_golden_bytes(builder_name, stored_builder);
+  check_golden_bytes(filter_name, stored_filter);
+  const auto loaded = FilterBuilder::deserialize(stored_builder, nullptr, applied);
+  CHECK(loaded.build_filter() == builder.build_filter());
+  CHECK_BYTES_EQUAL(loaded.serialize(), stored_builder);
+  CHECK_BYTES_EQUAL(RuntimeFilter::deserialize(stored_filter, nullptr, applied).serialize(),
+                    stored_filter);
+}
+
+void check_index_file(const std::string& name, const std::vector<Filter>& filters) {
+  const auto index = FilterIndex::from_filters(filters);
+  const std::vector<std::byte> stored = index.serialize();
+  check_golden_bytes(name, stored);
+  CHECK_BYTES_EQUAL(FilterIndex::open(stored, index.get_key_normalization()).serialize(), stored);
+}
+
 // Returns a decimal string as a little-endian integer of 64 bytes.
 std::array<std::uint64_t, 8> parse_wide_integer(std::string_view text) {
   const bool is_negative = text.starts_with('-');
@@ -155,13 +178,22 @@ TEST_CASE("version 3 files hold the bytes that this release writes") {
     detail::ExactSet set({.seed = 0xfedcba9876543210, .key_kind = KeyKind::text});
     set.add_batch(make_golden_strings());
     check_golden_bytes("v3-exact-set.bloom", serialize_exact_set(set));
+    CHECK(count_hits(deserialize_exact_set(Bytes(read_golden_file("v3-exact-set.bloom"))),
+                     make_golden_strings()) == make_golden_strings().size());
 
     std::vector<Filter> filters;
     for (std::size_t i = 0; i < 65; ++i) {
       filters.push_back(Filter::with_bytes(64U << i % 2, {.seed = 0xfedcba9876543210, .k = 12}));
       filters.back().add_batch(make_sequence(i, 3));
     }
-    check_golden_bytes("v3-index.bloom", FilterIndex::from_filters(filters).serialize());
+    check_index_file("v3-index.bloom", filters);
+    check_index_file("v3-index-empty.bloom", {});
+    check_index_file(
+        "v3-index-register-blocked.bloom",
+        {Filter::pass_all(), make_filter_with_keys(std::vector<std::string>{"a"}, 64,
+                                                   {.key_kind = KeyKind::text,
+                                                    .key_normalization = {.trim = true},
+                                                    .layout = Layout::register_blocked})});
 
     const Options options{.seed = 0xfedcba9876543210, .key_kind = KeyKind::numbers};
     const auto check_stored_forms = [&](const std::string& name, FilterBuilder builder,
@@ -169,15 +201,7 @@ TEST_CASE("version 3 files hold the bytes that this release writes") {
       for (const std::uint64_t i : make_sequence(0, key_count)) {
         builder.add(static_cast<std::int64_t>(stride * i) - 70);
       }
-      check_golden_bytes("v3-builder-" + name + ".bloom", builder.serialize());
-      check_golden_bytes("v3-runtime-" + name + ".bloom",
-                         builder.build_runtime_filter().serialize());
-      const auto stored_builder =
-          FilterBuilder::deserialize(read_golden_file("v3-builder-" + name + ".bloom"));
-      const auto stored_filter =
-          RuntimeFilter::deserialize(read_golden_file("v3-runtime-" + name + ".bloom"));
-      CHECK(stored_builder.build_filter() == builder.build_filter());
-      CHECK_BYTES_EQUAL(stored_filter.serialize(), builder.build_runtime_filter().serialize());
+      check_builder_files(name, builder);
     };
     FilterBuilder with_null(0.01, options);
     with_null.add_batch(Column(std::array{0}).with_validity(std::array<std::uint8_t, 1>{}));
@@ -188,6 +212,23 @@ TEST_CASE("version 3 files hold the bytes that this release writes") {
     check_stored_forms("sparse-filter", limited, 1'000'000'007, 100);
     check_stored_forms("filter", limited, 1'000'000'007, 700);
     check_stored_forms("pass-all", limited, 1'000'000'007, 2000);
+
+    FilterBuilder builder(0.01);
+    builder.add_batch(std::vector<std::uint64_t>{1, std::uint64_t{1} << 63});
+    check_builder_files("unsigned", builder);
+    builder.clear();
+    builder.add_rows({std::vector{1, 2}, std::vector{3, 4}});
+    check_builder_files("rows", builder);
+    builder.give_up();
+    check_builder_files("given-up", builder);
+    builder =
+        FilterBuilder::for_bits_per_key(16,
+                                        {.key_kind = KeyKind::text,
+                                         .key_normalization = {.ignore_case = true, .trim = true},
+                                         .layout = Layout::register_blocked},
+                                        700);
+    builder.add_batch(make_golden_strings());
+    check_builder_files("text", builder);
   });
 }
 

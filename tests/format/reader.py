@@ -5,6 +5,7 @@ import struct
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
+from typing import Any, NamedTuple
 
 import xxhash
 
@@ -131,6 +132,10 @@ def require(condition: bool, field: str) -> None:
         raise ValueError(f"invalid stored filter: unexpected {field}")
 
 
+def require_layout(layout: int, k: int) -> None:
+    require((layout, k) in ((0, 4), (0, 8), (0, 12), (0, 16), (1, 4)), "layout or k")
+
+
 @dataclass
 class Header:
     magic: bytes
@@ -200,8 +205,8 @@ class BlockedFilter:
     def __init__(self, data: bytes) -> None:
         self.header = header = parse_header(data)
         require(header.kind in (KIND_FILTER, KIND_COUNTING), "kind")
-        require(header.k in (4, 8, 12, 16), "k")
-        require(header.layout == 0 or (header.k, header.kind) == (4, KIND_FILTER), "layout")
+        require_layout(header.layout, header.k)
+        require(header.layout == 0 or header.kind == KIND_FILTER, "layout")
         require(header.entry_count == 0 or header.kind == KIND_COUNTING, "overflow entries")
         blocks_end = 64 + 64 * header.block_count
         require(len(data) == blocks_end + 16 * header.entry_count, "length")
@@ -234,33 +239,41 @@ class BlockedFilter:
         return all(self.get_cell(index) for index in self.locate_cells(key))
 
 
-class CompactFilter(BlockedFilter):
+class HeaderlessFilter(BlockedFilter):
+    """The blocks of a Filter, with the fields of its header that are stored elsewhere."""
+
+    def __init__(self, blocks: bytes, **fields: Any) -> None:
+        block_count, remainder = divmod(len(blocks), 64)
+        require(1 <= block_count <= 520_093_696 and remainder == 0, "length")
+        empty_header = Header(*HEADER_FORMAT.unpack(bytes(64)))
+        self.header = replace(empty_header, block_count=block_count, **fields)
+        require_layout(self.header.layout, self.header.k)
+        self.blocks = blocks
+        self.cell_bits = 1
+        self.overflow = {}
+
+
+class CompactFilter(HeaderlessFilter):
     """The compact form of a Filter. Its `header` holds the fields of the trailer."""
 
     def __init__(self, data: bytes) -> None:
         block_count, trailer_size = divmod(len(data), 64)
-        require(1 <= block_count <= 520_093_696 and trailer_size in (8, 16), "length")
-        self.blocks, trailer = data[:-trailer_size], data[-trailer_size:]
+        require(trailer_size in (8, 16), "length")
+        blocks, trailer = data[:-trailer_size], data[-trailer_size:]
         descriptor = int.from_bytes(trailer[:8], "little") ^ 0xB4D26C39A5C3965A
         stored_count, version, k, flags, key_kind = struct.unpack(
             "<I4B", struct.pack("<Q", descriptor)
         )
         require(stored_count == block_count and bool(flags & 8) == (trailer_size == 16), "length")
         require(version == 3 and flags <= 15 and key_kind <= 3, "version, flags or key kind")
-        layout = flags >> 2 & 1
-        require(k in ((4,) if layout == 1 else (4, 8, 12, 16)), "k")
-        seed = int.from_bytes(trailer[8:], "little")
-        self.header = replace(
-            Header(*HEADER_FORMAT.unpack(bytes(64))),
+        super().__init__(
+            blocks,
             k=k,
             key_kind=key_kind % 3,
-            layout=layout,
+            layout=flags >> 2 & 1,
             normalization=flags & 3,
-            seed=seed,
-            block_count=block_count,
+            seed=int.from_bytes(trailer[8:], "little"),
         )
-        self.cell_bits = 1
-        self.overflow = {}
 
 
 class ScalableFilter:
@@ -307,8 +320,8 @@ class ExactSet:
 class FilterIndex:
     def __init__(self, data: bytes) -> None:
         self.header = header = parse_header(data)
-        require(header.kind == KIND_INDEX and header.k in (4, 8, 12, 16), "kind or k")
-        require(header.layout == 0 or (header.layout, header.k) == (1, 4), "layout")
+        require(header.kind == KIND_INDEX, "kind")
+        require_layout(header.layout, header.k)
         require(1 <= header.block_count <= 520_093_696, "block count")
         self.row_bytes = 8 * ((header.entry_count + 63) // 64)
         self.rows = data[64:]
@@ -335,29 +348,52 @@ def restore_zeros(sparse: bytes) -> bytes:
     return bytes(dense)
 
 
+class BuilderSettings(NamedTuple):
+    sizing_value: float
+    seed: int
+    max_bytes: int
+    is_bits_per_key: int
+    is_mergeable: int
+    k: int
+    layout: int
+
+
+def parse_builder_settings(body: bytes) -> BuilderSettings:
+    require(len(body) >= 32 and not any(body[28:32]), "length or reserved byte")
+    settings = BuilderSettings(*struct.unpack_from("<dQQ4B", body))
+    require(settings.is_bits_per_key <= 1 and settings.is_mergeable <= 1, "flag of the settings")
+    require_layout(settings.layout, settings.k)
+    if settings.is_bits_per_key:
+        require(0 < settings.sizing_value < math.inf, "bits per key")
+    else:
+        require(0 < settings.sizing_value < 1, "FPR")
+        require(settings.layout == 0 or settings.sizing_value >= 0.001, "FPR")
+    return settings
+
+
 class KeyMessage:
     """A FilterBuilder or a RuntimeFilter."""
 
     def __init__(self, data: bytes) -> None:
         require(len(data) >= 24 and data[:8] == b"\x89BLOOM\r\n", "length or magic")
-        version, self.kind, hash_id, self.form, key_kind, flags, normalization = struct.unpack_from(
-            "<H6B", data, 8
+        version, self.kind, hash_id, self.form, self.key_kind, flags, self.normalization = (
+            struct.unpack_from("<H6B", data, 8)
         )
         require((version, hash_id) == (3, 1), "version or hash")
         require(data[-8:] == struct.pack("<Q", xxhash.xxh3_64_intdigest(data[:-8])), "checksum")
-        require(key_kind <= 2 and normalization <= 3 and flags <= 7, "key fields")
+        require(self.key_kind <= 2 and self.normalization <= 3 and flags <= 7, "key fields")
         self.has_null, self.key_class = bool(flags & 1), flags >> 1
         body = data[16:-8]
         if self.kind == KIND_BUILDER:
-            require(self.form != FORM_BITMAP and len(body) >= 32, "form or length")
-            self.settings = struct.unpack_from("<dQQ4BI", body)
+            self.settings = parse_builder_settings(body)
             body = body[32:]
         else:
             require(self.kind == KIND_RUNTIME_FILTER, "kind")
             require(self.form != FORM_SPARSE_FILTER and len(body) >= 16, "form or length")
             if self.form == FORM_LIST:
-                self.settings = struct.unpack_from("<dQ", body)
+                require(1e-15 <= struct.unpack_from("<d", body)[0] < 1, "FPR")
                 body = body[16:]
+                require(len(body) <= 8 * 1024, "length of the list")
 
         self.filter: BlockedFilter | None = None
         if self.form == FORM_LIST:
@@ -371,17 +407,35 @@ class KeyMessage:
         body = body[16:]
         if self.form == FORM_BITMAP:
             bits, span = int.from_bytes(body, "little"), max_hash - min_hash
-            require(len(body) == span // 8 + 1 and bits & 1 == 1 and bits >> span == 1, "bitmap")
+            require(span <= 2**31 - 2 and len(body) == span // 8 + 1, "length of the bitmap")
+            require(bits & 1 == 1 and bits >> span == 1, "first or last bit of the bitmap")
             self.hashes = [min_hash + i for i in range(span + 1) if bits >> i & 1]
-        elif self.form in (FORM_FILTER, FORM_SPARSE_FILTER):
-            self.filter = BlockedFilter(body if self.form == FORM_FILTER else restore_zeros(body))
+        elif self.form == FORM_BOUNDS:
+            require(not body, "length")
+        elif self.kind == KIND_BUILDER:
+            require(self.form in (FORM_FILTER, FORM_SPARSE_FILTER), "form")
+            self.filter = self.open_blocks(
+                body if self.form == FORM_FILTER else restore_zeros(body)
+            )
         else:
-            require(self.form == FORM_BOUNDS and not body, "form or length")
+            require(self.form == FORM_FILTER, "form")
+            self.filter = BlockedFilter(body)
+            require(self.filter.header.kind == KIND_FILTER, "kind of the filter")
+            require(self.filter.header.normalization == self.normalization, "normalization")
+
+    def open_blocks(self, blocks: bytes) -> BlockedFilter:
+        settings = self.settings
+        require(len(blocks) <= max(64, settings.max_bytes), "size of the filter")
+        require(not settings.is_mergeable or len(blocks).bit_count() == 1, "size of the filter")
+        return HeaderlessFilter(blocks, k=settings.k, layout=settings.layout, seed=settings.seed)
 
     def check(self, key: Key) -> bool:
+        signed_hash = (hash_key(key) ^ 2**63) - 2**63
         if self.form in (FORM_LIST, FORM_BITMAP):
-            return hash_key(key) in {value & MASK for value in self.hashes}
-        return self.filter is None or self.filter.check(key)
+            return signed_hash in self.hashes
+        return self.bounds[0] <= signed_hash <= self.bounds[1] and (
+            self.filter is None or self.filter.check(key)
+        )
 
 
 def open_filter(

@@ -7,23 +7,45 @@ namespace test {
 namespace {
 
 void check_runtime_filter(const RuntimeFilter& filter) {
-  const RuntimeFilter copy = RuntimeFilter::deserialize(filter.serialize());
+  const auto copy =
+      RuntimeFilter::deserialize(filter.serialize(), nullptr, filter.get_key_normalization());
   const std::int64_t min_key = filter.get_bounds().value_or(KeyBounds{}).min_key;
   const auto keys = make_sequence(static_cast<std::uint64_t>(min_key) - 20, 200);
   std::array<std::uint64_t, 4> bitmap{};
-  require(filter.check_ranges(keys, keys, bitmap) <= filter.check_batch(keys, bitmap));
+  const std::size_t hit_count = filter.check_batch(keys, bitmap);
+  require(std::cmp_equal(
+      hit_count, std::ranges::count_if(keys, [&](std::uint64_t key) { return copy.check(key); })));
+  // Only keys of several columns pass a range whose values all check absent, and have no bounds.
+  require(filter.check_ranges(keys, keys, bitmap) <= hit_count || !filter.get_bounds());
   require(copy.get_bounds() == filter.get_bounds() && copy.has_null() == filter.has_null());
   require(filter.is_empty() != filter.check_range(INT64_MIN, INT64_MAX) || !filter.is_exact());
+  for (const std::int64_t key : filter.copy_keys(100).value_or(std::vector<std::int64_t>())) {
+    require(copy.check(key) && copy.check_range(key, key));
+  }
+}
+
+void check_builder(const FilterBuilder& builder) {
+  const KeyNormalization applied = builder.get_key_normalization();
+  const std::vector<std::byte> stored = builder.serialize();
+  require(FilterBuilder::deserialize(stored, nullptr, applied).serialize() == stored);
+  // Valid settings may ask for a filter of any size, so only another builder builds one.
+  FilterBuilder total(0.01, {.key_normalization = applied}, 1 << 12);
+  total.add(7);
+  total.merge(builder);
+  const RuntimeFilter filter = total.build_runtime_filter();
+  require(filter.check(7) && total.build_filter().check(7));
+  check_runtime_filter(filter);
 }
 
 void check_envelopes(Bytes bytes) {
+  const auto flags = bytes.size() > 15 ? read_field<std::uint8_t>(bytes, 15) : 0;
+  const KeyNormalization applied{.ignore_case = (flags & 1) != 0, .trim = (flags & 2) != 0};
   std::optional<RuntimeFilter> filter;
-  catch_error([&] { filter = RuntimeFilter::deserialize(bytes); });
+  catch_error([&] { filter = RuntimeFilter::deserialize(bytes, nullptr, applied); });
   if (filter) check_runtime_filter(*filter);
   std::optional<FilterBuilder> builder;
-  catch_error([&] { builder = FilterBuilder::deserialize(bytes); });
-  // Valid settings may ask for a filter of any size, so it builds none.
-  if (builder) builder->merge(FilterBuilder::deserialize(builder->serialize()));
+  catch_error([&] { builder = FilterBuilder::deserialize(bytes, nullptr, applied); });
+  if (builder) check_builder(*builder);
 }
 
 // check_compact agrees with the filter that the bytes restore, and is true if they restore none.
@@ -77,6 +99,11 @@ void check_every_kind(Bytes bytes) {
 void repair_all_checksums(std::span<std::byte> bytes) {
   const auto kind = read_field<Kind>(bytes, 10);
   if (kind > Kind::exact_set && kind != Kind::filter_index) {
+    // The Filter of a runtime filter follows the header and the bounds.
+    if (bytes.size() >= 40 + kHeaderBytes && read_field<std::uint8_t>(bytes, 10) == 7 &&
+        read_field<std::uint8_t>(bytes, 12) == 2) {
+      repair_checksums(bytes.subspan(32, bytes.size() - 40));
+    }
     repair_envelope_checksum(bytes);
     return;
   }

@@ -16,6 +16,13 @@ FilterBuilder make_builder_with_keys(const Column& keys, const Options& options 
   return builder;
 }
 
+// Returns `count` integers that are too far apart for a bitmap.
+std::vector<std::uint64_t> make_sparse_keys(std::size_t count) {
+  std::vector<std::uint64_t> keys = make_sequence(0, count);
+  for (std::uint64_t& key : keys) key *= 1001;
+  return keys;
+}
+
 // Returns each of `keys` `copy_count` times, shuffled.
 std::vector<std::uint64_t> make_shuffled_copies(std::span<const std::uint64_t> keys,
                                                 std::size_t copy_count, Random& random) {
@@ -37,6 +44,17 @@ FilterBuilder merge_partial_builders(std::span<const std::uint64_t> rows, Random
   parts[2].merge(parts[0]);
   parts[1].merge(parts[2]);
   return parts[1];
+}
+
+// The index of each is its form.
+std::vector<std::vector<std::byte>> store_every_builder_form() {
+  std::vector<std::vector<std::byte>> forms;
+  for (const auto& keys : {make_sparse_keys(5), make_sequence(0, 90), make_sparse_keys(500),
+                           make_sparse_keys(50), make_sparse_keys(5000)}) {
+    forms.push_back(make_builder_with_keys(keys, {}, 1000).serialize());
+    REQUIRE(read_field<std::uint8_t>(forms.back(), 12) == forms.size() - 1);
+  }
+  return forms;
 }
 
 }  // namespace
@@ -77,6 +95,7 @@ TEST_CASE("FilterBuilder adds single keys, and skips null and unselected rows") 
 TEST_CASE("FilterBuilder rejects invalid arguments and columns without changing") {
   CHECK_ERROR(FilterBuilder(0), invalid_argument, "fpr");
   CHECK_ERROR(FilterBuilder(kBuilderFpr, {.k = 5}), invalid_argument, "5");
+  CHECK_ERROR(FilterBuilder(kBuilderFpr, {.key_kind = KeyKind{3}}), invalid_argument, "key_kind");
   FilterBuilder builder(kBuilderFpr);
   const std::array offsets = {0, 1, 9};
   CHECK_ERROR(builder.add_batch(Column::strings(offsets, std::string_view("ab"))), invalid_argument,
@@ -174,24 +193,39 @@ TEST_CASE("a merge with another key normalization throws, and changes nothing") 
   CHECK_ERROR(FilterBuilder::deserialize(folded.serialize()), incompatible, "ignore_case");
 }
 
+TEST_CASE("a merge gives the same key kind in either order, and throws for text with numbers") {
+  const FilterBuilder unspecified = make_builder_with_keys(std::vector{1});
+  const FilterBuilder numbers =
+      make_builder_with_keys(std::vector{2}, {.key_kind = KeyKind::numbers});
+  FilterBuilder left = unspecified;
+  FilterBuilder right = numbers;
+  left.merge(numbers);
+  right.merge(unspecified);
+  CHECK(left.build_filter().key_kind() == KeyKind::numbers);
+  CHECK_BYTES_EQUAL(left.serialize(), right.serialize());
+  CHECK_ERROR(left.merge(FilterBuilder(kBuilderFpr, {.key_kind = KeyKind::text})), incompatible,
+              "key_kind");
+  CHECK_BYTES_EQUAL(left.serialize(), right.serialize());
+}
+
 TEST_CASE("a merge keeps every key of a builder that has moved to a filter") {
-  const auto keys = make_sequence(0, 1000);
+  const auto keys = make_sparse_keys(1000);
   const FilterBuilder part = make_builder_with_keys(keys, {}, 4096);
   for (const std::uint64_t seed : {0U, 1U}) {
     for (const std::uint64_t max_bytes : {kNoByteLimit, std::uint64_t{4096}, std::uint64_t{2000}}) {
       FilterBuilder total = make_builder_with_keys(std::vector{-1}, {.seed = seed}, max_bytes);
       total.merge(part);
       CHECK(total.passes_all() == (seed != 0 || max_bytes < 4096));
-      CHECK(count_hits(total.build_filter(), make_sequence(UINT64_MAX, 1001)) == 1001);
+      CHECK(count_hits(total.build_filter(), keys) == keys.size());
+      CHECK(total.build_filter().check(-1));
       CHECK(total.build_runtime_filter().check_range(-1, -1));
-      CHECK_FALSE(total.build_runtime_filter().check_range(1000, 2000));
+      CHECK_FALSE(total.build_runtime_filter().check_range(1'000'000, 2'000'000));
     }
   }
 }
 
 TEST_CASE("every changed byte and every truncation of a stored builder throws") {
-  for (const std::size_t key_count : {0U, 5U, 90U, 600U, 5000U}) {
-    auto stored = make_builder_with_keys(make_sequence(0, key_count), {}, 1000).serialize();
+  for (std::vector<std::byte>& stored : store_every_builder_form()) {
     std::size_t accepted_count = 0;
     for (std::size_t i = 0; i < stored.size(); i += i < 100 ? 1 : 31) {
       CHECK_ERROR(FilterBuilder::deserialize(std::span(stored).first(i)), corrupt);
@@ -200,6 +234,57 @@ TEST_CASE("every changed byte and every truncation of a stored builder throws") 
       stored[i] ^= std::byte{1} << i % 8;
     }
     CHECK(accepted_count == 0);
+  }
+}
+
+TEST_CASE("an invalid field of a stored builder throws even with a valid checksum") {
+  const auto forms = store_every_builder_form();
+  const auto load_with_field = [&](std::size_t form, std::size_t offset, auto value) {
+    std::vector<std::byte> stored = forms[form];
+    write_field(stored, offset, value);
+    repair_envelope_checksum(stored);
+    return FilterBuilder::deserialize(stored);
+  };
+  for (const std::size_t offset : {12U, 13U, 14U, 15U, 40U, 41U, 44U, 47U}) {
+    CAPTURE(offset);
+    CHECK_ERROR(load_with_field(0, offset, std::uint8_t{8}), unsupported, "unknown");
+  }
+  CHECK_ERROR(load_with_field(0, 42, std::uint8_t{0}), unsupported, "k = 0");
+  CHECK_ERROR(load_with_field(0, 42, std::uint8_t{5}), corrupt, "options.k");
+  CHECK_ERROR(load_with_field(0, 43, std::uint8_t{2}), corrupt, "layout");
+  CHECK_ERROR(load_with_field(0, 16, std::nan("")), corrupt, "fpr");
+  CHECK_ERROR(load_with_field(0, 48, INT64_MAX), corrupt, "not ascending");
+  CHECK_ERROR(load_with_field(1, 56, std::int64_t{2'000'000'000}), corrupt, "bitmap's length");
+  CHECK_ERROR(load_with_field(1, 64, std::uint8_t{2}), corrupt, "first and last bits");
+  CHECK_ERROR(load_with_field(2, 32, std::uint64_t{64}), corrupt, "filter's size");
+  CHECK_ERROR(load_with_field(2, 41, std::uint8_t{1}), corrupt, "filter's size");
+  CHECK_ERROR(load_with_field(2, 12, std::uint8_t{4}), corrupt, "bytes follow");
+  CHECK_ERROR(load_with_field(4, 12, std::uint8_t{3}), corrupt, "whole blocks");
+  CHECK_ERROR(load_with_field(4, 48, INT64_MAX), corrupt, "reversed");
+}
+
+TEST_CASE("past its byte limit, a builder keeps dense integers exact within that limit") {
+  constexpr std::uint64_t kMaxBuilderBytes = 24'000;
+  constexpr std::uint64_t kMaxSpan = 2 * kMaxBuilderBytes - 1;
+  for (const std::uint64_t first : {0ULL, 1ULL << 63, (1ULL << 63) - 1 - kMaxSpan}) {
+    for (const bool is_descending : {false, true}) {
+      std::vector<std::uint64_t> keys = make_sequence(first, kMaxSpan + 1);
+      std::erase_if(keys, [&](std::uint64_t key) { return (key - first) % 3 == 1; });
+      if (is_descending) std::ranges::reverse(keys);
+      TrackingResource memory;
+      FilterBuilder builder = make_builder_with_keys(keys, {.memory = &memory}, kMaxBuilderBytes);
+      CHECK(builder.get_memory_bytes() == memory.allocated_bytes);
+      CHECK(memory.peak_bytes <= kMaxBuilderBytes + 4096);
+      const std::vector<std::byte> stored = builder.serialize();
+      CHECK(stored.size() == 72 + kMaxSpan / 8 + 1);
+      const RuntimeFilter filter = FilterBuilder::deserialize(stored).build_runtime_filter();
+      CHECK(filter.is_exact());
+      CHECK(count_hits(filter, keys) == keys.size());
+      CHECK(count_hits(filter, make_sequence(first - 9, kMaxSpan + 99)) == keys.size());
+
+      builder.add(first + kMaxSpan + 1);
+      CHECK(builder.passes_all());
+    }
   }
 }
 
@@ -279,7 +364,7 @@ TEST_CASE("at its byte limit, FilterBuilder continues in a filter until that mis
   for (const std::size_t key_count :
        {200U, 40'000U, 50'000U, 131'000U, 820'000U, 840'000U, 1'000'000U}) {
     CAPTURE(key_count);
-    const auto keys = make_sequence(0, key_count);
+    const auto keys = make_sparse_keys(key_count);
     TrackingResource memory;
     const FilterBuilder builder =
         make_builder_with_keys(keys, {.memory = &memory}, kMaxBuilderBytes);
@@ -299,7 +384,7 @@ TEST_CASE("at its byte limit, FilterBuilder continues in a filter until that mis
     if (key_count > kExactKeyCount) CHECK(filter.estimate_fpr() <= kBuilderFpr);
   }
   const FilterBuilder builder =
-      make_builder_with_keys(make_sequence(0, 1'000'000), {}, kMaxBuilderBytes);
+      make_builder_with_keys(make_sparse_keys(1'000'000), {}, kMaxBuilderBytes);
   CHECK(builder.passes_all());
   CHECK(builder.get_memory_bytes() == 0);
 }
@@ -308,7 +393,7 @@ TEST_CASE("with a byte limit, FilterBuilder does not depend on order, repeats or
   Random random(settings.seed);
   for (const std::size_t key_count : {1U, 9U, 700U, 8192U, 8193U, 20'000U}) {
     CAPTURE(key_count);
-    const auto keys = make_sequence(random(), key_count);
+    const auto keys = make_sparse_keys(key_count);
     const auto rows = make_shuffled_copies(keys, 2, random);
     const FilterBuilder unlimited = make_builder_with_keys(keys);
     const std::uint64_t hash_bytes = 24 * unlimited.estimate_count();
@@ -319,6 +404,7 @@ TEST_CASE("with a byte limit, FilterBuilder does not depend on order, repeats or
       const FilterBuilder expected = make_builder_with_keys(keys, {}, max_bytes);
       for (const FilterBuilder& builder : {make_builder_with_keys(rows, {}, max_bytes),
                                            merge_partial_builders(rows, random, max_bytes)}) {
+        CHECK_BYTES_EQUAL(builder.serialize(), expected.serialize());
         CHECK_BYTES_EQUAL(builder.build_filter().serialize(), expected.build_filter().serialize());
         CHECK_BYTES_EQUAL(builder.build_runtime_filter().serialize(),
                           expected.build_runtime_filter().serialize());

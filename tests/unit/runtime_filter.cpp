@@ -274,6 +274,15 @@ TEST_CASE("every changed byte and every truncation of a stored runtime filter th
   }
 }
 
+TEST_CASE("a form that a runtime filter does not have throws unsupported") {
+  for (const int form : {3, 5}) {
+    std::vector<std::byte> stored = build_runtime_filter(std::vector{1}).serialize();
+    write_field(stored, 12, static_cast<std::uint8_t>(form));
+    repair_envelope_checksum(stored);
+    CHECK_ERROR(RuntimeFilter::deserialize(stored), unsupported, "unknown form");
+  }
+}
+
 TEST_CASE("a stored bitmap whose bounds exceed its bytes throws before it allocates") {
   std::vector<std::byte> stored = build_runtime_filter(make_strided_keys(0, 1, 100)).serialize();
   write_field<std::int64_t>(stored, 24, 2'000'000'000);

@@ -9,11 +9,10 @@
 
 namespace bloomline::detail {
 
-// An exact set of the 64-bit hashes of keys, in 12 to 15 bytes for each from ten
-// million keys on. The members have the
-// contracts of Filter's, but a key checks present only if one with its hash was added. An add that
-// throws std::bad_alloc has added a prefix of its rows. One that was moved from may only be
-// assigned to or destroyed.
+// An exact set of the 64-bit hashes of keys, in 12 to 15 bytes for each from ten million keys on.
+// The members have the contracts of Filter's, but a key checks present only if one with its hash
+// was added. An add that throws std::bad_alloc has added a prefix of its rows. One that was moved
+// from may only be assigned to or destroyed.
 class BLOOMLINE_API ExactSet {
  public:
   // Fills its argument with the next stored bytes, or throws.

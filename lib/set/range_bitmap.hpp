@@ -3,8 +3,9 @@
 
 #include <vector>
 
+#include "bloomline/bytes.hpp"
 #include "bloomline/detail/builder_data.hpp"
-#include "kernels/kernel_table.hpp"
+#include "set/hash_set.hpp"
 
 namespace bloomline::detail {
 
@@ -15,8 +16,9 @@ class RangeBitmap {
   // So that the index of every bit fits int32_t.
   static constexpr std::uint64_t kMaxSpan = INT32_MAX - 1;
 
-  // Makes an empty set. `bounds` is not empty, and its span is at most kMaxSpan.
-  RangeBitmap(const HashBounds& bounds, std::pmr::memory_resource* memory);
+  // `bounds` is not empty, and its span is at most kMaxSpan. `bits` is a result of get_bytes() for
+  // those bounds, or is empty for an empty set.
+  RangeBitmap(const HashBounds& bounds, std::pmr::memory_resource* memory, Bytes bits = {});
   RangeBitmap(const RangeBitmap&) = delete;
   RangeBitmap& operator=(const RangeBitmap&) = delete;
   ~RangeBitmap();
@@ -30,14 +32,15 @@ class RangeBitmap {
   // Returns whether a hash lies in `range`, which is within the bounds and not empty.
   [[nodiscard]] bool check_range(const HashBounds& range) const noexcept;
 
-  [[nodiscard]] std::size_t count_hashes(const ColumnKernels& kernels) const noexcept;
-  // In ascending order.
+  [[nodiscard]] std::size_t count_hashes() const;
+  // Both are in ascending order. A span has at most `max_span_size` hashes, on the stack.
+  void for_each_span(HashVisitor visit, std::size_t max_span_size = kDefaultSpanSize) const;
   [[nodiscard]] std::vector<std::int64_t> list_hashes() const;
 
   // The bytes that hold the bits from min_hash to max_hash.
-  [[nodiscard]] std::span<std::byte> get_bytes() const noexcept {
-    return {reinterpret_cast<std::byte*>(words_), (bit_count_ + 7) / 8};
-  }
+  [[nodiscard]] Bytes get_bytes() const noexcept { return {words_, ceil_div(bit_count_, 8)}; }
+
+  [[nodiscard]] std::size_t get_memory_bytes() const noexcept { return 8 * get_word_count(); }
 
  private:
   [[nodiscard]] std::size_t get_word_count() const noexcept { return bit_count_ / 64 + 1; }

@@ -1,6 +1,7 @@
-#include "runtime/range_bitmap.hpp"
+#include "set/range_bitmap.hpp"
 
 #include <cassert>
+#include <utility>
 
 #include "base/bits.hpp"
 #include "base/memory.hpp"
@@ -8,15 +9,17 @@
 
 namespace bloomline::detail {
 
-RangeBitmap::RangeBitmap(const HashBounds& bounds, std::pmr::memory_resource* memory)
+RangeBitmap::RangeBitmap(const HashBounds& bounds, std::pmr::memory_resource* memory, Bytes bits)
     : min_hash_(static_cast<std::uint64_t>(bounds.min_hash)),
       bit_count_(bounds.get_span() + 1),
       memory_(memory),
-      words_(reinterpret_cast<std::uint64_t*>(allocate_zeros(8 * get_word_count(), memory))) {
+      words_(reinterpret_cast<std::uint64_t*>(allocate_zeros(get_memory_bytes(), memory))) {
   assert(!bounds.is_empty() && bounds.get_span() <= kMaxSpan);
+  assert(bits.empty() || bits.size() == get_bytes().size());
+  std::ranges::copy(bits, reinterpret_cast<std::byte*>(words_));
 }
 
-RangeBitmap::~RangeBitmap() { free_bytes(words_, 8 * get_word_count(), memory_); }
+RangeBitmap::~RangeBitmap() { free_bytes(words_, get_memory_bytes(), memory_); }
 
 // By bytes, so that sorted keys wait less often for the previous store.
 void RangeBitmap::add_hashes(const HashSpan& hashes) noexcept {
@@ -55,19 +58,29 @@ bool RangeBitmap::check_range(const HashBounds& range) const noexcept {
   return (word & make_low_mask(last % 64 + 1)) != 0;
 }
 
-std::size_t RangeBitmap::count_hashes(const ColumnKernels& kernels) const noexcept {
-  return kernels.count_bits(words_, 64 * get_word_count());
+std::size_t RangeBitmap::count_hashes() const {
+  return find_column_kernels().count_bits(words_, 64 * get_word_count());
+}
+
+void RangeBitmap::for_each_span(HashVisitor visit, std::size_t max_span_size) const {
+  auto* const hashes = BLOOMLINE_STACK_ARRAY(std::uint64_t, max_span_size);
+  std::size_t count = 0;
+  for (std::size_t i = 0, word_count = get_word_count(); i < word_count; ++i) {
+    const std::uint64_t first_hash = min_hash_ + 64 * i;
+    for (std::uint64_t word = words_[i]; word != 0; word &= word - 1) {
+      if (count == max_span_size) visit({hashes, std::exchange(count, 0)});
+      hashes[count++] = first_hash + static_cast<std::uint64_t>(std::countr_zero(word));
+    }
+  }
+  if (count != 0) visit({hashes, count});
 }
 
 std::vector<std::int64_t> RangeBitmap::list_hashes() const {
-  std::vector<std::int64_t> hashes;
-  for (std::size_t i = 0; i < get_word_count(); ++i) {
-    for (std::uint64_t word = words_[i]; word != 0; word &= word - 1) {
-      const std::uint64_t offset = 64 * i + static_cast<std::size_t>(std::countr_zero(word));
-      hashes.push_back(static_cast<std::int64_t>(min_hash_ + offset));
-    }
-  }
-  return hashes;
+  std::vector<std::int64_t> list;
+  for_each_span([&](const HashSpan& hashes) {
+    list.append_range(std::span(static_cast<const std::int64_t*>(hashes.data), hashes.count));
+  });
+  return list;
 }
 
 }  // namespace bloomline::detail
