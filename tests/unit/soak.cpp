@@ -1,6 +1,7 @@
 // Random sequences of every operation on every kind of filter, against an exact multiset. --seed
-// and --scale give other and longer runs.
+// and --scale give other and longer runs. soak_builder.cpp has the builder and its runtime filter.
 #include <map>
+#include <set>
 
 #include "random_column.hpp"
 #include "support.hpp"
@@ -36,8 +37,7 @@ class Soak {
  private:
   static constexpr bool kIsCounting = std::same_as<F, CountingFilter>;
   static constexpr bool kIsParquet = std::same_as<F, SoakParquetFilter>;
-  static constexpr bool kIsBuilder = std::same_as<F, FilterBuilder>;
-  static constexpr bool kHasFixedSize = !kIsBuilder && !std::same_as<F, ScalableFilter>;
+  static constexpr bool kHasFixedSize = !std::same_as<F, ScalableFilter>;
   static constexpr bool kHasCheckAndAdd =
       std::same_as<F, Filter> || std::same_as<F, ScalableFilter>;
   static constexpr double kFpr = 0.02;
@@ -61,8 +61,6 @@ class Soak {
       return F::with_bytes(size_bytes, {.any_size = true, .memory = options_.memory});
     } else if constexpr (kHasFixedSize) {
       return F::with_bytes(size_bytes, options_);
-    } else if constexpr (kIsBuilder) {
-      return F(kFpr, options_);
     } else {
       return F::for_fpr(size_bytes / 64, kFpr, options_);
     }
@@ -209,18 +207,77 @@ class Soak {
   }
 
   void store(Subject& subject) {
-    if constexpr (kIsBuilder) {
-      subject.filter = FilterBuilder::deserialize(subject.filter.serialize(), options_.memory);
-    } else {
-      const std::size_t offset = random_() % 64;
-      std::vector<std::byte> buffer(offset + subject.filter.serialized_size());
-      const auto stored = std::span(buffer).subspan(offset);
-      subject.filter.serialize(stored);
-      F loaded = F::deserialize(stored, options_.memory);
-      CHECK(loaded == subject.filter);
-      if constexpr (kHasFixedSize) CHECK(F::View::open(stored) == typename F::View(loaded));
-      subject.filter = std::move(loaded);
+    const std::size_t offset = random_() % 64;
+    std::vector<std::byte> buffer(offset + subject.filter.serialized_size());
+    const auto stored = std::span(buffer).subspan(offset);
+    subject.filter.serialize(stored);
+    F loaded = F::deserialize(stored, options_.memory);
+    CHECK(loaded == subject.filter);
+    if constexpr (kHasFixedSize) CHECK(F::View::open(stored) == typename F::View(loaded));
+    subject.filter = std::move(loaded);
+    if constexpr (std::same_as<F, Filter>) {
+      store_compact(subject);
+      store_index();
     }
+  }
+
+  // Returns `stored` at a random alignment, within `buffer`.
+  Bytes copy_unaligned(const std::vector<std::byte>& stored, std::vector<std::byte>& buffer) {
+    buffer.resize(random_() % 64);
+    buffer.append_range(stored);
+    return Bytes(buffer).last(stored.size());
+  }
+
+  void store_compact(Subject& subject) {
+    std::vector<std::byte> buffer;
+    const Bytes compact = copy_unaligned(subject.filter.serialize_compact(), buffer);
+    Options other_options = kKernelOptions[random_() % kKernelOptions.size()];
+    other_options.seed = random_() % 2 * options_.seed;
+    std::size_t error_count = 0;
+    for (const std::uint64_t key : choose_keys()) {
+      const bool expected = subject.filter.check(key);
+      const PreparedKey prepared(key, random_() % 2 == 0 ? options_ : other_options);
+      error_count += subject.filter.check(prepared) != expected;
+      error_count += check_compact(compact, prepared) != expected;
+      error_count += !check_compact(compact.first(random_() % compact.size()), prepared);
+    }
+    CHECK(error_count == 0);
+    subject.filter = Filter::deserialize_compact(compact, options_.memory);
+  }
+
+  // Indexes random copies of the filters whose sizes divide that of the first.
+  void store_index() {
+    const Filter pass_all = Filter::pass_all();
+    std::vector<FilterView> filters = {choose_subject().filter};
+    for (std::size_t count = random_() % 150; count > 0; --count) {
+      const Filter& filter = choose_subject().filter;
+      filters.emplace_back(filters[0].size_bytes() % filter.size_bytes() == 0 ? filter : pass_all);
+    }
+    std::vector<std::byte> buffer;
+    const Bytes stored =
+        copy_unaligned(FilterIndex::from_filters(filters, options_.memory).serialize(), buffer);
+    const FilterIndex index = random_() % 2 == 0
+                                  ? FilterIndex::open(stored)
+                                  : FilterIndex::deserialize(stored, options_.memory);
+    std::vector<std::uint64_t> keys = choose_keys();
+    keys.resize(1 + random_() % 3);
+    const auto check_selection = [&](std::size_t key_count, std::size_t min_hit_count,
+                                     auto select) {
+      std::vector<std::uint32_t> expected;
+      for (std::uint32_t i = 0; i < filters.size(); ++i) {
+        if (count_hits(filters[i], std::span(keys).first(key_count)) >= min_hit_count) {
+          expected.push_back(i);
+        }
+      }
+      std::vector<std::uint32_t> selected(filters.size());
+      selected.resize(select(selected));
+      CHECK_RANGES_EQUAL(selected, expected);
+    };
+    check_selection(1, 1, [&](auto& output) { return index.select_filters(keys[0], output); });
+    check_selection(keys.size(), 1,
+                    [&](auto& output) { return index.select_filters_any(keys, output); });
+    check_selection(keys.size(), keys.size(),
+                    [&](auto& output) { return index.select_filters_all(keys, output); });
   }
 
   void verify(Subject& subject) {
@@ -228,22 +285,14 @@ class Soak {
     for (const auto& [key, count] : subject.counts) {
       keys.insert(keys.end(), kIsCounting ? count : 1, key);
     }
-    if constexpr (kIsBuilder) {
-      F expected = make_empty(0);
+    CHECK(count_hits(subject.filter, keys) == keys.size());
+    if constexpr (!kHasFixedSize) {
+      CHECK(subject.filter.estimate_count() <= keys.size());
+      CHECK(subject.filter.estimate_fpr() <= 1.5 * kFpr);
+    } else if (!subject.has_extra_bits) {
+      F expected = make_empty(subject.filter.size_bytes());
       expected.add_batch(keys);
-      const Filter built = subject.filter.build_filter();
-      CHECK(built == expected.build_filter());
-      CHECK(count_hits(built, keys) == keys.size());
-    } else {
-      CHECK(count_hits(subject.filter, keys) == keys.size());
-      if constexpr (!kHasFixedSize) {
-        CHECK(subject.filter.estimate_count() <= keys.size());
-        CHECK(subject.filter.estimate_fpr() <= 1.5 * kFpr);
-      } else if (!subject.has_extra_bits) {
-        F expected = make_empty(subject.filter.size_bytes());
-        expected.add_batch(keys);
-        CHECK(subject.filter == expected);
-      }
+      CHECK(subject.filter == expected);
     }
     // Repeated merges multiply the counts.
     if (keys.size() > 12'000) subject = {make_empty(choose_size())};
@@ -259,15 +308,13 @@ class Soak {
 TEST_SUITE_BEGIN("soak");
 
 TEST_CASE_TEMPLATE("random operations lose no key and leak no memory", F, Filter, CountingFilter,
-                   SoakParquetFilter, ScalableFilter, FilterBuilder) {
+                   SoakParquetFilter, ScalableFilter) {
   Random random(settings.seed);
   for_each_target([&] {
     for (std::uint64_t round = 0; round < 5 * settings.scale; ++round) {
       const std::uint64_t seed = random();
       Options options = kKernelOptions[round % (std::same_as<F, CountingFilter> ? 4 : 5)];
-      if (std::same_as<F, ScalableFilter> || std::same_as<F, FilterBuilder>) {
-        options = {.layout = kLayouts[round % 2]};
-      }
+      if (std::same_as<F, ScalableFilter>) options = {.layout = kLayouts[round % 2]};
       TrackingResource memory;
       {
         Soak<F> soak(seed, options, &memory);
@@ -279,6 +326,35 @@ TEST_CASE_TEMPLATE("random operations lose no key and leak no memory", F, Filter
       CHECK(memory.allocated_bytes == 0);
     }
   });
+}
+
+TEST_CASE("random operations on an exact set agree with std::set") {
+  Random random(settings.seed);
+  for (std::uint64_t round = 0; round < 2 * settings.scale; ++round) {
+    detail::ExactSet set({.seed = random()});
+    std::set<std::uint64_t> expected_hashes;
+    for (int step = 0; step < 200; ++step) {
+      INFO("round ", round, ", step ", step);
+      Generator generator(random());
+      const RandomColumn keys = make_random_column(generator);
+      const std::size_t operation = random() % 3;  // Check, check and add, or add.
+      std::vector<std::uint8_t> expected = make_bitmap(keys.hashes.size());
+      for (std::size_t i = 0; const std::optional<std::uint64_t>& key_hash : keys.hashes) {
+        set_bit(expected, i++, key_hash ? expected_hashes.contains(*key_hash) : keys.nulls_pass);
+        if (key_hash && operation != 0) expected_hashes.insert(*key_hash);
+      }
+      std::vector<std::uint8_t> bitmap = make_bitmap(keys.hashes.size(), 0xff);
+      if (operation == 0) set.check_batch(keys.column, bitmap);
+      if (operation == 1) set.check_and_add_batch(keys.column, bitmap);
+      if (operation == 2) {
+        set.add_batch(keys.column);
+      } else {
+        CHECK_RANGES_EQUAL(bitmap, expected);
+      }
+      if (random() % 10 == 0) set = deserialize_exact_set(serialize_exact_set(set));
+      CHECK(set.get_key_count() == expected_hashes.size());
+    }
+  }
 }
 
 TEST_SUITE_END();
