@@ -10,6 +10,8 @@ from uuid import UUID
 
 import duckdb
 import numpy as np
+import pandas as pd
+import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pyarrow.parquet.encryption as encryption
@@ -83,6 +85,24 @@ def test_blocks_of_strings_of_every_length_match_the_writer():
     for value in values:
         assert select_row_groups(file, "key", [value]) == [0]
         assert select_row_groups(file, "key", [value + b"?"]) == []
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        pa.array([2, None], pa.timestamp("ns", "Asia/Tokyo")),
+        pa.array([2, None], pa.timestamp("ns")).dictionary_encode(),
+        pa.table({"value": pa.array([2], pa.timestamp("ns"))}),
+        [pa.scalar(2, pa.timestamp("ns"))],
+        np.ma.array(np.array([2, 3, "NaT"], "M8[ns]"), mask=[False, True, False]),
+        pd.Series(np.array([2, "NaT"], "M8[ns]")).dt.tz_localize("UTC"),
+        [pd.Timestamp(2), pd.NaT],
+        pl.Series([2, None], dtype=pl.Datetime("ns")),
+    ],
+)
+def test_each_kind_of_batch_keeps_nanoseconds(values):
+    file = write_file(pa.array([0, 2, 3], pa.timestamp("ns")), write_statistics=True)
+    assert select_row_groups(file, "key", values) == [1]
 
 
 def test_numbers_of_other_types_match_by_value():
@@ -248,6 +268,30 @@ def test_row_group_with_a_corrupt_filter_is_selected():
     file.write(b"\xff" * 8)
     with pytest.warns(RuntimeWarning, match="row group 2"):
         assert select_row_groups(file, "key", [1]) == [0, 2]
+
+
+def encode_thrift_integer(value):
+    zigzag = 2 * value
+    digits = [zigzag >> shift & 0x7F for shift in range(0, zigzag.bit_length(), 7)]
+    return bytes([digit | 0x80 for digit in digits[:-1]] + digits[-1:])
+
+
+@pytest.mark.parametrize("length_change", [None, -32, 32, 2**20])
+def test_missing_or_wrong_filter_length_loses_no_row_group(length_change):
+    file = write_file(pa.array([1, 2, 3]))
+    length = pq.read_metadata(file).row_group(0).column(2).bloom_filter_length
+    old = b"\x15" + encode_thrift_integer(length)
+    if length_change is None:
+        # Thrift stores the difference of field numbers, so the next field's grows from 1 to 2.
+        file = replace_in_footer(file, {old + b"\x1c": b"\x2c"})
+        assert pq.read_metadata(file).row_group(0).column(2).bloom_filter_length is None
+        assert select_row_groups(file, "key", [2]) == [1]
+    else:
+        file = replace_in_footer(
+            file, {old: b"\x15" + encode_thrift_integer(length + length_change)}
+        )
+        with pytest.warns(RuntimeWarning, match="unreadable"):
+            assert select_row_groups(file, "key", [2]) == [0, 1, 2]
 
 
 def test_encrypted_column_selects_every_row_group():

@@ -1,8 +1,8 @@
 """Applies a RowGroupSelector to the partitions and files of a pyarrow dataset."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property, partial
 from typing import Any
 
@@ -11,12 +11,14 @@ import pyarrow.dataset as ds
 import pyarrow.fs
 import pyarrow.parquet as pq
 
-from bloomline.parquet._ranges import RangeReader
+from bloomline.parquet._ranges import MapFunction, RangeReader
 from bloomline.parquet._selector import RowGroupSelector
 from bloomline.parquet._values import convert_exactly
 
 # The reads are tiny, so their latency limits the speed, and not the bandwidth.
 _MIN_IO_THREAD_COUNT = 32
+
+_READ_ERRORS = OSError, ValueError, pa.ArrowException
 
 # Within each group, a scan's cast from the file's type keeps the value, or fails.
 _COMPATIBLE_TYPES = [
@@ -55,7 +57,10 @@ class DatasetPruner:
         # pyarrow has no public access to the expression of Dataset.filter().
         row_filter = dataset._scan_options.get("filter")
         if isinstance(dataset, ds.FileSystemDataset):
-            pruned = self._prune_files(dataset, list(dataset._get_fragments(row_filter)))
+            fragments = list(dataset._get_fragments(row_filter))
+            if not fragments:
+                return dataset
+            pruned = self._prune_files(dataset, fragments)
         elif isinstance(dataset, ds.UnionDataset):
             pruned = ds.UnionDataset(dataset.schema, map(self.prune, dataset.children))
         elif hasattr(dataset, "filter_expression"):  # A filtered child of a union.
@@ -65,46 +70,59 @@ class DatasetPruner:
         return pruned if row_filter is None else pruned.filter(row_filter)
 
     def _prune_files(self, dataset: ds.FileSystemDataset, fragments: list[Any]) -> ds.Dataset:
-        filesystem = fragments[0].filesystem if fragments else None
-        base = filesystem
-        while isinstance(base, pyarrow.fs.SubTreeFileSystem):
-            base = base.base_fs
-        is_local = base is None or isinstance(base, pyarrow.fs.LocalFileSystem)
-
-        # A file's task waits for its requests, so the two must not share a pool.
-        with _open_map(is_local) as map_requests, _open_map(is_local) as map_files:
-            make_reader = partial(RangeReader, map_requests=map_requests)
-            if isinstance(dataset.format, ds.ParquetFileFormat):
-                options = dataset.format.default_fragment_scan_options.cache_options
-                make_reader = partial(make_reader, max_gap_bytes=options.hole_size_limit)
-            pruned = map_files(partial(self._prune_fragment, make_reader), fragments)
-            kept = [fragment for fragment in pruned if fragment is not None]
+        name = self._selector.column_name
+        # By index in `fragments`: the fragment, a subset of its row groups, or None.
+        results = dict(enumerate(fragments))
+        unresolved = {}
+        for index, fragment in enumerate(fragments):
+            # Without pandas, pyarrow cannot return a partition value that has nanoseconds.
+            with suppress(ValueError):
+                # A scan takes a partition's value even if the file has a column of that name.
+                partition = ds.get_partition_keys(fragment.partition_expression)
+                if name in partition:
+                    results[index] = fragment if self._check_partition(partition[name]) else None
+                elif isinstance(fragment, ds.ParquetFileFragment):
+                    unresolved[index] = fragment
+        if unresolved:
+            pruned = self._prune_fragments(list(unresolved.values()))
+            results.update(zip(unresolved, pruned, strict=True))
         return ds.FileSystemDataset(
-            kept, dataset.schema, dataset.format, filesystem, dataset.partition_expression
+            [fragment for fragment in results.values() if fragment is not None],
+            dataset.schema,
+            dataset.format,
+            fragments[0].filesystem,  # pyarrow crashes on dataset.filesystem if there is none.
+            dataset.partition_expression,
         )
 
-    def _prune_fragment(self, make_reader: Callable[..., RangeReader], fragment: Any) -> Any:
+    def _prune_fragments(self, fragments: list[Any]) -> list[Any]:
+        options = fragments[0].format.default_fragment_scan_options.cache_options
+        prune_fragment = partial(self._prune_fragment, options.hole_size_limit)
+        # A local read takes less time than passing the GIL to another thread.
+        if _is_local(fragments[0].filesystem):
+            with _prefetch_footers(fragments[1:]):
+                return [prune_fragment(map, fragment) for fragment in fragments]
+        # A file's task waits for its requests, so the two must not share a pool.
+        thread_count = max(_MIN_IO_THREAD_COUNT, pa.io_thread_count())
+        with ThreadPoolExecutor(thread_count) as request_pool:
+            with ThreadPoolExecutor(thread_count) as file_pool:
+                return list(file_pool.map(partial(prune_fragment, request_pool.map), fragments))
+
+    def _prune_fragment(self, max_gap_bytes: int, map_requests: MapFunction, fragment: Any) -> Any:
         """Return `fragment`, a subset of its row groups, or None."""
-        name = self._selector.column_name
         try:
-            # A scan takes a partition's value even if the file has a column of that name.
-            partition = ds.get_partition_keys(fragment.partition_expression)
-            if name in partition:
-                return fragment if self._check_partition(partition[name]) else None
-            if not isinstance(fragment, ds.ParquetFileFragment):
-                return fragment
             metadata = fragment.metadata
-            if not _is_cast_exact(_find_type(fragment.physical_schema, name), self._key_type):
+            file_type = _find_type(fragment.physical_schema, self._selector.column_name)
+            if not _is_cast_exact(file_type, self._key_type):
                 return fragment
             row_groups: Any = range(metadata.num_row_groups)
             if fragment.num_row_groups != len(row_groups):
                 row_groups = [row_group.id for row_group in fragment.row_groups]
             with fragment.open() as file:
-                reader = make_reader(file, fragment.path)
+                reader = RangeReader(file, fragment.path, max_gap_bytes, map_requests)
                 selected = self._selector.select(metadata, row_groups, reader)
         except KeyError:  # Writers name the elements of a list differently.
             return fragment
-        except (OSError, ValueError, pa.ArrowException) as error:
+        except _READ_ERRORS as error:
             self._selector.add_warning(f"{fragment.path} is kept, because of this error: {error}")
             return fragment
         return fragment.subset(row_group_ids=selected) if selected else None
@@ -131,14 +149,27 @@ class DatasetPruner:
         return set(self._predicate.stored_values)
 
 
+def _is_local(filesystem: pyarrow.fs.FileSystem | None) -> bool:
+    while isinstance(filesystem, pyarrow.fs.SubTreeFileSystem):
+        filesystem = filesystem.base_fs
+    return filesystem is None or isinstance(filesystem, pyarrow.fs.LocalFileSystem)
+
+
 @contextmanager
-def _open_map(is_local: bool) -> Iterator[Callable[..., Iterator[Any]]]:
-    """Yield a `map` for I/O. A local read takes less time than passing the GIL to a thread."""
-    if is_local:
-        yield map
-        return
-    with ThreadPoolExecutor(max(_MIN_IO_THREAD_COUNT, pa.io_thread_count())) as pool:
-        yield pool.map
+def _prefetch_footers(fragments: list[Any]) -> Iterator[None]:
+    """Parse footers on a second thread, which needs no GIL for it. Empties `fragments` on exit."""
+
+    def load_footers() -> None:
+        for fragment in fragments:
+            with suppress(*_READ_ERRORS):  # The caller meets the error again, and reports it.
+                fragment.ensure_complete_metadata()
+
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(load_footers)
+        try:
+            yield
+        finally:
+            fragments.clear()
 
 
 def _find_type(parent: pa.Schema | pa.StructType, path: str) -> pa.DataType | None:

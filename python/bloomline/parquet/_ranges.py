@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 import pyarrow as pa
 
 Range: TypeAlias = tuple[int, int]  # The start and the exclusive end.
+MapFunction: TypeAlias = Callable[..., Iterator[Any]]  # `map`, or that of a thread pool.
 
 _MAX_COALESCED_BYTES = 1 << 20
 
@@ -23,7 +24,7 @@ class RangeReader:
     file: pa.NativeFile
     path: str
     max_gap_bytes: int = 8192  # The default hole_size_limit of pyarrow.
-    map_requests: Callable[..., Iterator[Any]] = map  # Or the `map` of a thread pool.
+    map_requests: MapFunction = map
 
     def read_range(self, start: int, end: int) -> bytes:
         data: bytes = self.file.read_at(end - start, start)

@@ -4,15 +4,18 @@ import re
 import warnings
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, TypeAlias
 
 import pyarrow.parquet as pq
 
 from bloomline._native import get_parquet_stored_size
 from bloomline._types import Batch
 from bloomline.parquet._blocks import BLOCK_BYTES, BlockProbe, compute_xxh64, make_block_probe
-from bloomline.parquet._ranges import Range, RangeReader
+from bloomline.parquet._ranges import RangeReader
 from bloomline.parquet._values import ColumnType, InList
+
+# A row group, the start and end of its filter, and the probe unless the filter is read whole.
+_FilterCheck: TypeAlias = tuple[int, int, int, BlockProbe | None]
 
 # With more values within a row group's bounds, one read of the whole filter is cheaper.
 _MAX_BLOCK_READ_COUNT = 16
@@ -73,13 +76,6 @@ class ColumnPredicate:
             ]
             self._probes[candidates, stored_size] = make_block_probe(hashes, stored_size)
         return self._probes[candidates, stored_size]
-
-
-class _FilterCheck(NamedTuple):
-    row_group: int
-    start: int
-    end: int
-    probe: BlockProbe | None
 
 
 class RowGroupSelector:
@@ -143,24 +139,41 @@ class RowGroupSelector:
 
         has_reliable_statistics = _has_reliable_statistics(metadata, predicate.column_type)
         candidates = range(len(predicate.stored_values))
-        selected, checks = [], []
+        selected, filters = [], []
         for row_group in row_groups:
             chunk = metadata.row_group(row_group).column(column_index)
             if has_reliable_statistics:
                 candidates = predicate.find_candidates(chunk)
             if not candidates:
                 continue
-            try:
-                location = _locate_filter(chunk, reader, file_size)
-            except ValueError as error:
-                self._report_filter(reader, row_group, error)
-                location = None
-            if location is None:
+            start = chunk.bloom_filter_offset
+            # In a summary file, such as _metadata, the offset refers to the file at file_path.
+            if start is None or not reader.path.endswith(chunk.file_path):
                 selected.append(row_group)
             else:
-                start, end = location
-                probe = predicate.get_block_probe(candidates, end - start)
-                checks.append(_FilterCheck(row_group, start, end, probe))
+                filters.append((row_group, start, chunk.bloom_filter_length, candidates))
+
+        # Footers from before format version 2.10 have no length, so the filter's header gives it.
+        headers = reader.read_ranges(
+            (start, min(start + _HEADER_READ_BYTES, file_size))
+            for _, start, length, _ in filters
+            if length is None and 0 <= start < file_size
+        )
+        checks: list[_FilterCheck] = []
+        for row_group, start, length, candidates in filters:
+            try:
+                if length is None and 0 <= start < file_size:
+                    length = get_parquet_stored_size(next(headers))
+                if not length or not 0 <= start < start + length <= file_size:
+                    raise ValueError(
+                        f"{length} bytes at offset {start} exceed the size {file_size}"
+                    )
+            except ValueError as error:
+                self._report_filter(reader, row_group, error)
+                selected.append(row_group)
+            else:
+                probe = predicate.get_block_probe(candidates, length)
+                checks.append((row_group, start, start + length, probe))
         return sorted(selected + self._check_filters(checks, predicate, reader))
 
     def _check_filters(
@@ -212,20 +225,3 @@ def _has_reliable_statistics(metadata: pq.FileMetaData, column_type: ColumnType)
     if column_type.logical_type == "DECIMAL":
         return not _MISORDERING_WRITERS.match(metadata.created_by)
     return bool(_NON_TRUNCATING_WRITERS.match(metadata.created_by))
-
-
-def _locate_filter(
-    chunk: pq.ColumnChunkMetaData, reader: RangeReader, file_size: int
-) -> Range | None:
-    """Return the bytes of the filter of `chunk`, or None if the file has none for it."""
-    offset, length = chunk.bloom_filter_offset, chunk.bloom_filter_length
-    # In a summary file, such as _metadata, the offset refers to the file at file_path.
-    if offset is None or not reader.path.endswith(chunk.file_path):
-        return None
-    # Footers from before format version 2.10 have no length, so the filter's header gives it.
-    if length is None and 0 <= offset < file_size:
-        header_end = min(offset + _HEADER_READ_BYTES, file_size)
-        length = get_parquet_stored_size(reader.read_range(offset, header_end))
-    if length is None or not 0 <= offset < offset + length <= file_size:
-        raise ValueError(f"offset {offset} and length {length} exceed the file size {file_size}")
-    return offset, offset + length

@@ -12,6 +12,7 @@ from collections.abc import Iterable
 from datetime import date, time, timedelta
 from fractions import Fraction
 from functools import cached_property
+from itertools import groupby
 from typing import Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
@@ -30,6 +31,7 @@ _PARQUET_UNITS = {"milliseconds": "ms", "microseconds": "us", "nanoseconds": "ns
 _NANOSECONDS = {"D": 86_400 * 10**9, "s": 10**9, "ms": 10**6, "us": 10**3, "ns": 1}
 _FLOAT_FORMATS = {"FLOAT16": "<e", "FLOAT": "<f", "DOUBLE": "<d"}
 _INTEGER_BYTES = {"INT32": 4, "INT64": 8}
+_NUMPY_TYPES = pa.types.is_integer, pa.types.is_floating, pa.types.is_timestamp, pa.types.is_date
 _UUID_BYTES = 16
 
 # Beyond this power of ten, a number of 32 bytes overflows or underflows every column type.
@@ -72,7 +74,7 @@ class ColumnType(NamedTuple):
             stored = _scale_numbers(values, 10**self.scale, _NANOSECONDS[unit or "ns"])
         else:
             stored = _pad_strings(values, self.type_length) if self.type_length else values
-        return sorted(set(stored))
+        return [value for value, _ in groupby(sorted(stored))]
 
     def decode_statistic(self, raw: Any) -> Any:
         """Return the stored value of `min_raw` or `max_raw`."""
@@ -127,18 +129,19 @@ class InList:
     @cached_property
     def exact_values(self) -> list[ExactValue]:
         """The values that are not null. `hash_values` must have accepted them."""
-        values = self._batch
-        if isinstance(self._prepared, NumpyValues):
-            array, mask, unit = self._prepared
-            values = (array if mask is None else array[~mask]).tolist()
-            if unit:
-                return [count * _NANOSECONDS[unit] for count in values]
-        elif isinstance(self._prepared, ArrowValues):
-            if pa.types.is_struct(values.type):  # A table of one column.
-                (values,) = values.flatten()
-            # Iteration yields scalars, which are slower than to_pylist() but keep nanoseconds.
-            if _has_exact_python_values(values.type):
-                values = values.to_pylist()
+        values = self._prepared
+        if isinstance(values, ArrowValues):
+            values = _convert_arrow_column(self._batch, self._call)
+        elif not isinstance(values, NumpyValues):
+            values = self._batch
+        if isinstance(values, NumpyValues):
+            array = values.values if values.mask is None else values.values[~values.mask]
+            if array.dtype.kind in "iuf":
+                # Python's later sort is quick on sorted input.
+                numbers: list[Any] = np.sort(array).tolist()
+                scale = _NANOSECONDS[values.unit or "ns"]
+                return numbers if scale == 1 else [count * scale for count in numbers]
+            values = array.tolist()
         converted = (convert_exactly(value, self._call) for value in values)
         return [value for value in converted if value is not None]
 
@@ -164,14 +167,24 @@ def convert_exactly(value: Any, call: str) -> ExactValue | None:
     return exact
 
 
-def _has_exact_python_values(arrow_type: pa.DataType) -> bool:
-    while pa.types.is_dictionary(arrow_type) or pa.types.is_run_end_encoded(arrow_type):
-        arrow_type = arrow_type.value_type
-    return not pa.types.is_temporal(arrow_type)
+def _convert_arrow_column(column: pa.ChunkedArray, call: str) -> Any:
+    """Return `column` as NumpyValues, or as an iterable of keys."""
+    if pa.types.is_struct(column.type):  # A table of one column.
+        (column,) = column.flatten()
+    value_type = column.type
+    if any(has_type(value_type) for has_type in _NUMPY_TYPES):
+        return prepare_batch(column.drop_null().to_numpy(), call)
+    while pa.types.is_dictionary(value_type) or pa.types.is_run_end_encoded(value_type):
+        value_type = value_type.value_type
+    # Iteration yields scalars, which are slower than to_pylist() but keep nanoseconds.
+    return column if pa.types.is_temporal(value_type) else column.to_pylist()
 
 
 def _scale_numbers(values: list[Any], multiplier: int, divisor: int) -> Iterable[int]:
     """Yield each value * multiplier / divisor that is an integer."""
+    if multiplier == divisor and set(map(type, values)) == {int}:
+        yield from values
+        return
     for value in values:
         if not isinstance(value, float):
             numbers = [value]
