@@ -24,6 +24,7 @@ struct LaneLayout : MixedLayout {
   static constexpr std::size_t kProbeBytes = kBlockBytes / sizeof(Lane);
   static constexpr std::size_t kVectorsPerBlock = kBlockBytes / sizeof(Vec<Lane>);
   static constexpr bool kHasSkips = kK % 8 != 0;
+  static constexpr bool kHasBitTest = kCellBits == 1 && kK != 12;
   static constexpr bool kReadsWholeBlock = true;
 
   static HWY_INLINE KeyProbe<kProbeBytes> compute_probe(std::uint64_t hash,
@@ -57,6 +58,20 @@ struct LaneLayout : MixedLayout {
 
   static HWY_INLINE Vec<Lane> load_part(const std::byte* block, std::size_t index) {
     return load_vector(Tag<Lane>(), block + index * sizeof(Vec<Lane>));
+  }
+
+  // Returns whether the bits of a key are set in the lanes that load_lane(index) returns. Without
+  // vectors, shifting each lane takes half the instructions of making its mask.
+  static HWY_INLINE bool test_bits(const std::uint8_t* probes, auto load_lane) {
+    static_assert(kHasBitTest);
+    Lane hits = 1;
+#pragma GCC unroll 16
+    for (std::size_t i = 0; i < kK; ++i) {
+      // For k = 4, a skipped lane leaves its probe to lane i + 4.
+      const std::size_t index = kHasSkips ? i + 4 * std::size_t{probes[i] >= kSkipLane} : i;
+      hits &= load_lane(index) >> probes[i] % (8 * sizeof(Lane));
+    }
+    return hits != 0;
   }
 
   // Returns those of `cells` that are zero in `stored`.
@@ -129,6 +144,10 @@ struct CheckLanes : MissOperation<CheckLanes<Layout>, Layout> {
   static constexpr bool kShiftsFromTop = kUsesLaneCheck && simd::kShiftsFromTop<Layout>;
 
   static HWY_INLINE Vec<Lane> find_misses(std::byte* block, const std::uint8_t* probes) {
+    if constexpr (!kIsVectorTarget && Layout::kHasBitTest) {
+      const auto load_lane = [&](std::size_t i) { return load_unaligned<Lane>(block, i); };
+      return hn::Set(Tag<Lane>(), !Layout::test_bits(probes, load_lane));
+    }
     Vec<Lane> misses = hn::Zero(Tag<Lane>());
 #pragma GCC unroll 16
     for (std::size_t i = 0; i < Layout::kVectorsPerBlock; ++i) {

@@ -71,7 +71,13 @@ struct CheckSharedBits : OperationBase<Layout> {
   static constexpr bool kUnrollsGroup = false;
 
   static HWY_INLINE bool apply(std::byte* block, const std::uint8_t* probes) {
-    return WordMasks<Layout>(probes).template test_block<false>(block);
+    if constexpr (sizeof(typename Layout::Lane) == 8) {
+      return Layout::test_bits(probes, [&](std::size_t lane) HWY_ATTR {
+        return get_shared_word(block, lane).load(std::memory_order_relaxed);
+      });
+    } else {
+      return WordMasks<Layout>(probes).template test_block<false>(block);
+    }
   }
 
   HWY_INLINE std::uint32_t apply_to_group(auto& cursor) const {
@@ -96,27 +102,9 @@ struct CheckAndAddSharedBits : OperationBase<Layout> {
   using OperationBase<Layout>::OperationBase;
 
   static HWY_INLINE bool apply(std::byte* block, const std::uint8_t* probes) {
-    if (is_present(block, probes)) return true;
+    if (CheckSharedBits<Layout>::apply(block, probes)) return true;
     BlockLock::prepare_for_fork();
     return check_and_add_under_lock<Layout>(block, probes);
-  }
-
- private:
-  static HWY_INLINE bool is_present(std::byte* block, const std::uint8_t* probes) {
-    if constexpr (sizeof(typename Layout::Lane) == 8) {
-      // A probe is one bit of a word. Shifts here make the add of a repeated key 25% faster out of
-      // the cache. For k = 4, a skipped lane leaves its probe to lane i + 4.
-      std::uint64_t hits = 1;
-#pragma GCC unroll 8
-      for (std::size_t i = 0; i < std::size_t{Layout::kK}; ++i) {
-        const std::size_t lane =
-            Layout::kHasSkips ? i + 4 * std::size_t{probes[i] >= kSkipLane} : i;
-        hits &= get_shared_word(block, lane).load(std::memory_order_relaxed) >> probes[i] % 64;
-      }
-      return hits != 0;
-    } else {
-      return CheckSharedBits<Layout>::apply(block, probes);
-    }
   }
 };
 

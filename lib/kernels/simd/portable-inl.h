@@ -78,8 +78,7 @@ namespace portable {
 // Whether the pipeline spreads its mixing and prefetches between the keys of a group.
 inline constexpr bool kInterleavesWork = false;
 
-// Optimization barriers that keep a value in one register, at this point of the instruction order.
-HWY_INLINE void pin_address(std::byte*& /*address*/) {}
+// An optimization barrier that keeps `v` in one register, at this point of the instruction order.
 HWY_INLINE void pin_vector(VecU64& /*v*/) {}
 
 template <class V>
@@ -96,12 +95,17 @@ HWY_INLINE bool have_common_bits(V a, V b) {
 // Shifts lane i of `v` left by shifts[first + i], or clears it if that has kSkipLane.
 template <class T, bool kHasSkips>
 HWY_INLINE Vec<T> shift_lanes(Vec<T> v, const std::uint8_t* shifts, std::size_t first) {
+  // A lookup takes fewer instructions than a test for kSkipLane.
+  static constexpr auto kMultipliers = [] {
+    std::array<T, 256> multipliers{};
+    for (std::size_t shift = 0; shift < 8 * sizeof(T); ++shift) multipliers[shift] = T{1} << shift;
+    return multipliers;
+  }();
   T lanes[kLanes<T>];
   store_vector(v, lanes);
   for (std::size_t i = 0; i < kLanes<T>; ++i) {
     const std::uint8_t shift = shifts[first + i];
-    const T kept = kHasSkips && (shift & kSkipLane) != 0 ? 0 : lanes[i];
-    lanes[i] = static_cast<T>(kept << (shift % (8 * sizeof(T))));
+    lanes[i] = kHasSkips ? lanes[i] * kMultipliers[shift] : lanes[i] << shift;
   }
   return load_vector(Tag<T>(), lanes);
 }

@@ -15,9 +15,6 @@ namespace bloomline::detail::HWY_NAMESPACE::simd {
 // It gains 10 to 15%, because a group's chains of multiplies fill the scheduler of these CPUs.
 inline constexpr bool kInterleavesWork = true;
 
-// GCC would compute the address of each half of a block separately.
-HWY_INLINE void pin_address(std::byte*& address) { asm volatile("" : "+r"(address)); }
-
 // Compilers would put the rounds of one vector next to one another again.
 HWY_INLINE void pin_vector(VecU64& v) { asm volatile("" : "+x"(v.raw)); }
 
