@@ -44,8 +44,18 @@ def make_column_table(results: Results) -> str:
     integer_rows = ["plain", "validity, 10% null", "selection of half", "view, not aligned"]
     row_names_by_prefix = {
         "Columns of 64-bit keys, 256": [*integer_rows, "C API"],
-        "Columns of strings": ["string_view", "32-bit offsets", "Arrow views"],
-        "Timestamps and decimals, 256": ["timestamps in microseconds", "128-bit decimals, scale 2"],
+        "Columns of strings": [
+            "string_view",
+            "32-bit offsets",
+            "32-bit offsets, selection of half",
+            "Arrow views",
+            "Arrow views, 10% null",
+        ],
+        "Timestamps and decimals, 256": [
+            "timestamps in microseconds",
+            "128-bit decimals, scale 2",
+            "128-bit decimals, scale 18",
+        ],
         "Run-end encoding, 256": ["runs of 2", "runs of 64"],
         "Dictionary of 204 ": ["dictionary"],
         "Dictionary of 65536 ": ["dictionary"],

@@ -1,4 +1,6 @@
 // Dictionaries, run-end encoding, timestamps and decimals, beside plain columns.
+#include <cstring>
+
 #include "suites/suites.hpp"
 
 namespace bench {
@@ -130,6 +132,17 @@ Comparison compare_logical_types(std::size_t size_bytes) {
   add_row("32-bit decimals, scale 2", std::int32_t{1'000'000'000}, from_decimals(4));
   add_row("64-bit decimals, scale 2", kUnscaledLimit, from_decimals(8));
   add_row("128-bit decimals, scale 2", kUnscaledLimit, from_decimals(16), 2);
+  add_row(
+      "128-bit decimals, scale 18", kUnscaledLimit,
+      [](auto parts) {
+        constexpr std::int64_t kPadding = 10'000'000'000'000'000;
+        for (std::size_t i = 0; i < parts.size(); i += 2) {
+          const auto padded = bloomline::detail::Int128{parts[i]} * kPadding;
+          std::memcpy(&parts[i], &padded, sizeof padded);
+        }
+        return Column::from_decimals(std::as_bytes(parts), 16, 18);
+      },
+      2);
   return comparison;
 }
 

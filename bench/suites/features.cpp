@@ -10,10 +10,24 @@ namespace {
 
 using bloomline::Column;
 
+// For one batch: 10% of the rows are null, and half are selected.
+struct RowMasks {
+  std::vector<std::uint8_t> validity = std::vector<std::uint8_t>(kBatchSize / 8 + 1);
+  std::vector<std::uint32_t> selection;
+
+  RowMasks() {
+    const auto random_values = generate_keys<std::uint32_t>(7, kBatchSize + 8);
+    for (std::uint32_t i = 0; i < random_values->keys.size(); ++i) {
+      const std::uint32_t value = random_values->keys[i];
+      if (value % 10 != 0) validity[i / 8] |= static_cast<std::uint8_t>(1U << i % 8);
+      if (value >> 31 != 0 && i < kBatchSize) selection.push_back(i);
+    }
+  }
+};
+
 struct IntegerColumnData {
   SharedKeys<IntKey> keys;
-  std::vector<std::uint8_t> validity = std::vector<std::uint8_t>(kBatchSize / 8 + 1);
-  std::vector<std::uint32_t> selection{};
+  RowMasks masks{};
 };
 
 Row make_view_row(std::string name, const bloomline::Filter& filter, std::size_t key_count,
@@ -34,13 +48,6 @@ Comparison compare_integer_columns(std::size_t size_bytes) {
   const Workload<IntKey> workload{.inserted_count = get_capacity(size_bytes), .hit_rate = 0.5};
   const auto filter = make_filled_filter(workload);
   const auto data = std::make_shared<IntegerColumnData>(workload.make_probes(0.5));
-  const auto random_values = generate_keys<std::uint32_t>(7, kBatchSize + 8);
-  for (std::uint32_t i = 0; i < random_values->keys.size(); ++i) {
-    const std::uint32_t value = random_values->keys[i];
-    if (value % 10 != 0) data->validity[i / 8] |= static_cast<std::uint8_t>(1U << i % 8);
-    if (value >> 31 != 0 && i < kBatchSize) data->selection.push_back(i);
-  }
-
   const std::span keys = data->keys->keys;
   const auto make_row = [&](const char* name, auto transform) {
     return make_column_row(name, filter, workload.inserted_count, data,
@@ -52,9 +59,9 @@ Comparison compare_integer_columns(std::size_t size_bytes) {
       "plain",
       {make_row("plain", [](const Column& batch) { return batch; }),
        make_row("validity, 10% null",
-                [&](const Column& batch) { return batch.with_validity(data->validity, 3); }),
+                [&](const Column& batch) { return batch.with_validity(data->masks.validity, 3); }),
        make_row("selection of half",
-                [&](const Column& batch) { return batch.with_selection(data->selection); }),
+                [&](const Column& batch) { return batch.with_selection(data->masks.selection); }),
        make_view_row("view, aligned", *filter, workload.inserted_count, data->keys, 0),
        make_view_row("view, not aligned", *filter, workload.inserted_count, data->keys, 19),
        workload.prepare_rows({make_c_api_subject<IntKey>(size_bytes)})[0]}};
@@ -86,6 +93,7 @@ struct StringColumnData {
   std::vector<std::string> strings{};
   std::vector<StringView16> arrow_views{};
   std::vector<StringView16> pointer_views{};
+  RowMasks masks{};
 };
 
 Comparison compare_string_columns(const Workload<TextKey>& workload) {
@@ -114,14 +122,24 @@ Comparison compare_string_columns(const Workload<TextKey>& workload) {
   const auto from_offsets = [&](auto offsets) {
     return Column::strings(offsets, data->keys->text);
   };
+  const auto from_selected_offsets = [&](auto offsets) {
+    return from_offsets(offsets).with_selection(data->masks.selection);
+  };
+  const auto from_views = [&](auto views) {
+    return Column::from_arrow_views(views, data->data_buffers);
+  };
+  const auto from_nullable_views = [&](auto views) {
+    return from_views(views).with_validity(data->masks.validity);
+  };
   Comparison comparison{
       "string_view",
       {make_row("string_view", data->keys->keys, from_strings),
        make_row("std::string", data->strings, from_strings),
        make_row("32-bit offsets", data->offsets32, from_offsets, 1),
        make_row("64-bit offsets", data->offsets64, from_offsets, 1),
-       make_row("Arrow views", data->arrow_views,
-                [&](auto views) { return Column::from_arrow_views(views, data->data_buffers); }),
+       make_row("32-bit offsets, selection of half", data->offsets32, from_selected_offsets, 1),
+       make_row("Arrow views", data->arrow_views, from_views),
+       make_row("Arrow views, 10% null", data->arrow_views, from_nullable_views),
        make_row("pointer views", data->pointer_views,
                 [](auto views) { return Column::from_pointer_views(views); })}};
   return comparison;

@@ -74,8 +74,7 @@ bool ChunkSource::advance_rows() {
   const std::size_t first = first_ + values_.count;
   if (first == rows_.count) return false;
   first_ = first;
-  values_ = {rows_.array, rows_.first + first, std::min(max_count_, rows_.count - first),
-             rows_.indices != nullptr ? rows_.indices + first : nullptr};
+  values_ = get_subrange(rows_, first, std::min(max_count_, rows_.count - first));
   if (is_encoded()) {
     if (column_->row_validity.bits != nullptr) {
       kernels_.gather_bits(column_->row_validity, values_, valid_);

@@ -19,8 +19,8 @@ std::size_t find_run(const ColumnData& column, std::size_t row, std::size_t firs
       runs, [&](std::size_t run) { return get_run_end(column, run) <= position; });
 }
 
-// A cursor over the runs. It searches only for a row that is neither in the current run nor the
-// first of the next, so ascending rows take linear time.
+// A cursor over the runs. It searches only for a row that is in neither the current run nor the
+// next, so ascending rows take linear time.
 void decode_run_rows(const ColumnData& column, const ValueRange& rows, std::uint32_t* indices) {
   const ValueRange runs = find_runs(column);
   const std::size_t end_run = runs.first + runs.count;
@@ -33,7 +33,9 @@ void decode_run_rows(const ColumnData& column, const ValueRange& rows, std::uint
     const std::size_t row = get_value_index(rows, i);
     const auto signed_row = static_cast<std::int64_t>(row);
     if (signed_row < run_start || signed_row >= run_end) {
-      run = i > 0 && signed_row == run_end ? run + 1 : find_run(column, row, runs.first, end_run);
+      const bool is_in_next_run =
+          i > 0 && signed_row >= run_end && signed_row < get_run_end(column, run + 1) - first_row;
+      run = is_in_next_run ? run + 1 : find_run(column, row, runs.first, end_run);
       assert(run < end_run);
       run_start = signed_row;
       run_end = get_run_end(column, run) - first_row;
@@ -78,13 +80,18 @@ const std::uint32_t* decode_rows(const ColumnKernels& kernels, const ColumnData&
     decode_run_rows(column, rows, buffer);
     return buffer;
   }
+  const auto max_index =
+      static_cast<std::uint32_t>(std::max<std::size_t>(column.values.value_count, 1) - 1);
   if (has_dense_indices(column)) {
-    return static_cast<const std::uint32_t*>(column.indices) + rows.first;
+    const auto* const indices = static_cast<const std::uint32_t*>(column.indices) + rows.first;
+    // Read as unsigned, a negative index must not pass for one that the clamp would replace.
+    if (rows.valid == nullptr || kernels.find_max_index(indices, rows.count) <=
+                                     std::min<std::uint32_t>(max_index, INT32_MAX)) {
+      return indices;
+    }
   }
   load_integers(kernels, column, rows, scratch.data());
-  if (rows.valid != nullptr) kernels.replace_nulls(rows.valid, rows.count, 0, scratch.data());
-  const std::size_t count = rows.count;
-  for (std::size_t i = 0; i < count; ++i) buffer[i] = static_cast<std::uint32_t>(scratch[i]);
+  kernels.clamp_offsets({scratch.data(), rows.count}, 0, max_index, buffer);
   return buffer;
 }
 

@@ -28,14 +28,15 @@ std::int64_t get_run_end(const ColumnData& column, std::size_t run);
 // values.
 ValueRange find_runs(const ColumnData& column);
 
-// Whether the dictionary indices can serve as ValueRange::indices, in place.
+// Whether the dictionary indices can serve as ValueRange::indices in place, if all are in range.
 inline bool has_dense_indices(const ColumnData& column) {
   return (column.index_type == ValueType::int32 || column.index_type == ValueType::uint32) &&
-         column.selection == nullptr && column.row_validity.bits == nullptr;
+         column.selection == nullptr;
 }
 
 // Returns the value index of each of 1 to kChunkSize `rows`: in place if possible, else in
-// `buffer`. A null row gets an index that can be read.
+// `buffer`. The index of a null row is clamped to the values, so it is the same in every pass
+// whatever the size of its chunk.
 const std::uint32_t* decode_rows(const ColumnKernels& kernels, const ColumnData& column,
                                  const ValueRange& rows, HashBuffer scratch, std::uint32_t* buffer);
 

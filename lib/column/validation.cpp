@@ -122,15 +122,7 @@ void validate_values(const char* call, const ColumnKernels& kernels, const Colum
     throw_error(Code::invalid_argument, "{}: the time unit is {}: expected a TimeUnit", call,
                 std::to_underlying(values.unit));
   }
-  const ValueTraits traits = get_traits(values.type);
-  // String readers hold the indices of the rows that are not null in 32 bits.
-  if (traits.category == ValueCategory::string && values.validity.bits != nullptr &&
-      values.value_count > UINT32_MAX) {
-    throw_error(Code::invalid_argument,
-                "{}: a column of strings with nulls has {} rows, but must have at most {}", call,
-                values.value_count, UINT32_MAX);
-  }
-  if (traits.has_bounds) validate_bounds(call, kernels, column);
+  if (get_traits(values.type).has_bounds) validate_bounds(call, kernels, column);
 }
 
 }  // namespace

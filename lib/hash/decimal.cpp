@@ -14,21 +14,15 @@ constexpr int kDoubleSignificandBits = kDoubleFractionBits + 1;
 // The smallest subnormal double is 2 to this power.
 constexpr int kMinDoubleExponent = 1 - kDoubleExponentBias - kDoubleFractionBits;
 
-constexpr auto kPowersOfFive = [] {
-  std::array<std::uint64_t, kMaxShortDecimalScale + 1> powers{1};
-  for (std::size_t i = 1; i < powers.size(); ++i) powers[i] = 5 * powers[i - 1];
-  return powers;
-}();
-
 void trim_leading_zeros(Digits& digits) {
   while (!digits.empty() && digits.back() == 0) digits = digits.first(digits.size() - 1);
 }
 
 // 2^64 is 1 modulo 5, so a number and the sum of its digits have the same remainder.
-bool is_multiple_of_five(Digits digits) {
-  std::uint64_t sum = 0;
-  for (const std::uint64_t digit : digits) sum += digit % 5;
-  return sum % 5 == 0;
+std::uint64_t get_remainder_of_five(Digits digits) {
+  UInt128 sum = 0;
+  for (const std::uint64_t digit : digits) sum += digit;
+  return static_cast<std::uint64_t>(sum % 5);
 }
 
 // Returns the remainder, and with kStore replaces `digits` with the trimmed quotient. It is long
@@ -78,7 +72,8 @@ std::int64_t remove_trailing_zeros(Digits& digits) {
   for (; digits[0] % 64 == 0 && divide_digits<false>(digits, kSixZeros) == 0; zero_count += 6) {
     divide_digits(digits, kSixZeros);
   }
-  for (; digits[0] % 2 == 0 && is_multiple_of_five(digits); ++zero_count) {
+  // One test, because a branch on the parity alone is unpredictable.
+  for (; (digits[0] % 2 | get_remainder_of_five(digits)) == 0; ++zero_count) {
     divide_digits(digits, 10);
   }
   return zero_count;
@@ -110,8 +105,14 @@ std::optional<std::uint64_t> find_integer_double(Digits digits, std::int64_t pow
 // 5^scale must divide `digits`. It destroys `digits`.
 std::optional<std::uint64_t> find_fraction_double(Digits digits, std::int64_t scale) {
   if (-scale < kMinDoubleExponent) return {};
+  // An exact quotient is a product with the inverse. This rejects nearly all values at once.
+  if (scale <= kMaxShortDecimalScale &&
+      digits[0] * kInversePowersOfFive[static_cast<std::size_t>(scale)] >> kDoubleSignificandBits !=
+          0) {
+    return {};
+  }
   for (std::int64_t i = 0; i < scale; ++i) {
-    if (!is_multiple_of_five(digits)) return {};
+    if (get_remainder_of_five(digits) != 0) return {};
     divide_digits(digits, 5);
   }
   return digits.size() == 1 ? make_double_bits(digits[0], -scale) : std::nullopt;
@@ -127,14 +128,14 @@ std::uint64_t round_to_double(std::uint64_t significand, int scale) {
 }
 
 // `digits` holds a two's complement integer, and is destroyed.
-std::uint64_t hash_digits(Digits digits, std::int64_t scale) {
+[[gnu::flatten]] std::uint64_t hash_digits(Digits digits, std::int64_t scale) {
   const bool is_negative = !digits.empty() && (digits.back() >> 63) != 0;
-  if (is_negative) negate_digits(digits);
+  negate_digits(digits, is_negative);
   trim_leading_zeros(digits);
   if (digits.empty()) return 0;
   scale -= remove_trailing_zeros(digits);
 
-  const std::uint64_t sign = is_negative ? kDoubleSignBit : 0;
+  const std::uint64_t sign = std::uint64_t{is_negative} << 63;
   constexpr int kMaxPowerOfTen = 19;  // In 64 bits.
   if (digits.size() == 1 && scale <= 0 && -scale <= kMaxPowerOfTen) {
     const UInt128 integer =

@@ -14,12 +14,12 @@ namespace bloomline::detail {
 // An unsigned integer in borrowed 64-bit digits, low digit first.
 using Digits = std::span<std::uint64_t>;
 
-// Replaces `digits` with its two's complement.
-constexpr void negate_digits(Digits digits) {
-  bool carry = true;
+// Replaces `digits` with its two's complement if `is_negative`. It has no branch on that.
+constexpr void negate_digits(Digits digits, bool is_negative = true) {
+  bool carry = is_negative;
   for (std::uint64_t& digit : digits) {
-    digit = ~digit + carry;
-    carry = carry && digit == 0;
+    digit = (digit ^ (0 - std::uint64_t{is_negative})) + carry;
+    carry &= digit == 0;
   }
 }
 
@@ -42,7 +42,7 @@ struct Decimal {
       value.magnitude[i] = i < digit_count ? load_unaligned<std::uint64_t>(bytes, i)
                                            : 0 - std::uint64_t{value.is_negative};
     }
-    if (value.is_negative) negate_digits(value.magnitude);
+    negate_digits(value.magnitude, value.is_negative);
     return value;
   }
 

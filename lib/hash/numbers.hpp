@@ -73,4 +73,17 @@ constexpr std::uint64_t get_nanoseconds_per_unit(TimeUnit unit) {
 inline constexpr std::uint64_t kShortDecimalBound = 1'000'000'000'000'000;
 inline constexpr int kMaxShortDecimalScale = 22;
 
+// Returns base^0 to base^kMaxShortDecimalScale.
+template <class T>
+consteval std::array<T, kMaxShortDecimalScale + 1> make_powers(T base) {
+  std::array<T, kMaxShortDecimalScale + 1> powers{1};
+  for (std::size_t i = 1; i < powers.size(); ++i) powers[i] = base * powers[i - 1];
+  return powers;
+}
+
+inline constexpr auto kPowersOfTen = make_powers(10.0);
+inline constexpr auto kPowersOfFive = make_powers(std::uint64_t{5});
+// Modulo 2^64, so a product with one is the quotient of an exact division.
+inline constexpr auto kInversePowersOfFive = make_powers(std::uint64_t{0xcccccccccccccccd});
+
 }  // namespace bloomline::detail

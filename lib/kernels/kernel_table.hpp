@@ -19,8 +19,7 @@ struct ValueRange {
   std::size_t first = 0;
   std::size_t count = 0;
   const std::uint32_t* indices = nullptr;  // At any alignment.
-  // Bit i is clear if entry i is null. A null pointer means that none is. With it, a kernel that
-  // reads values takes at most kChunkSize.
+  // Bit i is clear if entry i is null. A null pointer means that none is.
   const std::uint64_t* valid = nullptr;
 };
 
@@ -28,6 +27,13 @@ struct ValueRange {
 inline std::size_t get_value_index(const ValueRange& range, std::size_t entry) {
   return range.indices != nullptr ? load_unaligned<std::uint32_t>(range.indices, entry)
                                   : range.first + entry;
+}
+
+// Returns `count` entries of `range` from entry `first` on, which is a multiple of 64.
+inline ValueRange get_subrange(const ValueRange& range, std::size_t first, std::size_t count) {
+  return {range.array, range.first + first, count,
+          range.indices != nullptr ? range.indices + first : nullptr,
+          range.valid != nullptr ? range.valid + first / 64 : nullptr};
 }
 
 // The most keys whose hashes are in a stack buffer at one time. They share L1 with a filter.

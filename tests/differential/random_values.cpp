@@ -96,20 +96,32 @@ RandomValues make_half_floats(const Request& request) {
 }
 
 // Returns a little-endian integer, often with the factors of 2 and 5 that a scale can cancel.
-std::vector<std::uint8_t> make_unscaled_decimal(Random& random, std::size_t width) {
+// Unless it overflows, it ends in at least `zero_count` decimal zeros.
+std::vector<std::uint8_t> make_unscaled_decimal(Random& random, std::size_t width,
+                                                std::size_t zero_count) {
   std::vector<std::uint8_t> bytes(width, random() % 2 == 0 ? 0 : 0xff);
-  const std::size_t significant_count = random() % (random() % 2 == 0 ? 3 : width + 1);
+  const std::size_t max_significant_count =
+      zero_count != 0 ? std::min(width, 7 + zero_count % 2) : width;
+  const std::size_t significant_count =
+      random() % (random() % 2 == 0 ? 3 : max_significant_count + 1);
   for (std::size_t i = 0; i < significant_count; ++i) {
     bytes[i] = static_cast<std::uint8_t>(random());
   }
-  const unsigned factor = std::array{2U, 5U, 10U}[random() % 3];
-  for (std::size_t count = random() % 2 == 0 ? random() % 4 : random() % 24; count > 0; --count) {
-    unsigned carry = 0;
-    for (std::uint8_t& byte : bytes) {
-      carry += byte * factor;
-      byte = static_cast<std::uint8_t>(carry);
-      carry >>= 8;
+  const auto multiply_by_power = [&](unsigned factor, std::size_t count) {
+    for (; count > 0; --count) {
+      unsigned carry = 0;
+      for (std::uint8_t& byte : bytes) {
+        carry += byte * factor;
+        byte = static_cast<std::uint8_t>(carry);
+        carry >>= 8;
+      }
     }
+  };
+  if (zero_count != 0) {
+    multiply_by_power(10, zero_count);
+  } else {
+    const unsigned factor = std::array{2U, 5U, 10U}[random() % 3];
+    multiply_by_power(factor, random() % 2 == 0 ? random() % 4 : random() % 24);
   }
   return bytes;
 }
@@ -117,10 +129,11 @@ std::vector<std::uint8_t> make_unscaled_decimal(Random& random, std::size_t widt
 RandomValues make_decimals(const Request& request) {
   Generator& generator = request.generator;
   const std::size_t width = std::size_t{32} >> generator.choose_index(request.for_arrow ? 4 : 5);
-  const int scale = generator.choose_one_in(2) ? generator.choose_from({0, 1, 2, 4, 9, 18})
+  const int scale = generator.choose_one_in(2) ? generator.choose_from({0, 1, 2, 4, 9, 18, 22})
                                                : static_cast<int>(generator.choose_index(100)) - 30;
+  const std::size_t zero_count = generator.choose_one_in(2) ? generator.choose_index(24) : 0;
   const auto decimals =
-      request.generate([&] { return make_unscaled_decimal(generator.random, width); });
+      request.generate([&] { return make_unscaled_decimal(generator.random, width, zero_count); });
   std::vector<std::uint8_t> bytes;
   for (const auto& decimal : decimals) bytes.insert(bytes.end(), decimal.begin(), decimal.end());
   const auto stored = generator.store(bytes);

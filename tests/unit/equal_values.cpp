@@ -70,6 +70,28 @@ TEST_CASE("a decimal is one key at any width and scale") {
   });
 }
 
+TEST_CASE("decimals that a large scale pads with zeros match the reference") {
+  for_each_target([] {
+    for (const std::int32_t scale : {1, 10, 18, 22}) {
+      for (const int zero_count : {1, 8, 10, 16, 19}) {
+        Int128 padding = 1;
+        for (int i = 0; i < zero_count; ++i) padding *= 10;
+        auto values = multiply_all(make_signed_values(std::uint64_t{1} << 62), padding);
+        values.back() = Int128{3} << 70;  // It has the factors of 2, but no decimal zero.
+        const std::vector<std::uint8_t> bytes = encode_decimals(values, 16);
+        std::vector<std::uint64_t> hashes(values.size());
+        hash_batch({Column::from_decimals(bytes, 16, scale)}, hashes);
+        std::vector<std::uint64_t> expected;
+        expected.reserve(values.size());
+        for (const Int128 value : values) {
+          expected.push_back(reference::hash_decimal(encode_decimals({value}, 16), scale));
+        }
+        CHECK(hashes == expected);
+      }
+    }
+  });
+}
+
 TEST_CASE("wide integers and whole decimals equal the 64-bit integer") {
   for_each_target([] {
     const std::vector<std::int64_t> integers = make_signed_values(INT64_MAX);

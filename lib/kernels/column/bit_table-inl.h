@@ -6,19 +6,10 @@
 #define BLOOMLINE_KERNELS_COLUMN_BIT_TABLE_INL_H
 #endif
 
-#include "base/stack_array.hpp"
 #include "kernels/column/bitmaps-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace bloomline::detail::HWY_NAMESPACE {
-
-// Returns bit `indices % 32` of each lane of `words`.
-HWY_INLINE std::uint64_t test_lane_bits(Vec<std::int32_t> words, Vec<std::int32_t> indices) {
-  const Tag<std::int32_t> d;
-  const auto signs = hn::BitCast(Tag<std::uint32_t>(), words)
-                     << hn::BitCast(Tag<std::uint32_t>(), hn::AndNot(indices, hn::Set(d, 31)));
-  return get_mask_bits(d, hn::Lt(hn::BitCast(d, signs), hn::Zero(d)));
-}
 
 // A vector of a table's 32-bit words, in which a permute looks up a vector of indices.
 inline constexpr std::size_t kSegmentWords = kLanes<std::int32_t>;
@@ -32,7 +23,7 @@ HWY_INLINE std::uint64_t look_up_in_segment(D d, hn::Vec<D> segment, auto load_o
   for (std::size_t i = 0; i < 64; i += kSegmentWords) {
     const auto offsets = load_offsets(i);
     const auto lanes = hn::IndicesFromVec(d, hn::ShiftRight<5>(offsets));
-    results |= test_lane_bits(hn::TableLookupLanes(segment, lanes), offsets) << i;
+    results |= test_lane_bits<32>(hn::TableLookupLanes(segment, lanes), offsets) << i;
   }
   return results;
 }
@@ -73,42 +64,15 @@ HWY_INLINE std::size_t look_up_in_segments(const std::uint64_t* table, std::size
   return count;
 }
 
-// Other indices take a pass of scalar loads, and a vector pass that tests the bits. A gather is
-// little faster, and QEMU 7.2 computes some gathers wrongly.
-inline void look_up_bits(const std::uint64_t* table, std::size_t table_size,
+inline void look_up_bits(const std::uint64_t* table, [[maybe_unused]] std::size_t table_size,
                          const ValueRange& range, std::uint64_t* HWY_RESTRICT bits) {
   assert(range.indices != nullptr && range.count <= kChunkSize);
-  const SelectedRows rows{range.indices};
   std::size_t first = 0;
   if constexpr (kIsVectorTarget) {
-    const Tag<std::int32_t> d;
-    const std::size_t whole_count = range.count - range.count % 64;
-    first = look_up_in_segments(table, table_size, rows, whole_count, bits);
-    auto* const words = BLOOMLINE_STACK_ARRAY(std::uint32_t, whole_count);
-    for (std::size_t group = first; group < whole_count; group += 16) {
-#pragma GCC unroll 8
-      for (std::size_t i = group; i < group + 16; i += 2) {
-        // One load takes two indices, because loads and stores limit this loop.
-        const auto pair = load_unaligned<std::uint64_t>(rows.indices + i);
-        auto low_word = load_unaligned<std::uint32_t>(table, static_cast<std::uint32_t>(pair) / 32);
-        auto high_word = load_unaligned<std::uint32_t>(table, pair >> 37);
-        asm("" : "+r"(low_word), "+r"(high_word));  // It keeps the vectorizer from gathering.
-        store_unaligned(low_word | std::uint64_t{high_word} << 32, &words[i]);
-      }
-    }
-    for (; first < whole_count; first += 64) {
-      std::uint64_t results = 0;
-#pragma GCC unroll 16
-      for (std::size_t i = 0; i < 64; i += kLanes<std::int32_t>) {
-        results |= test_lane_bits(load_vector(d, &words[first + i]),
-                                  load_vector(d, rows.indices + first + i))
-                   << i;
-      }
-      bits[first / 64] = results;
-    }
+    first = look_up_in_segments(table, table_size, {range.indices}, range.count / 64 * 64, bits);
   }
-  gather_bits_by_row({reinterpret_cast<const std::uint8_t*>(table)}, rows, first, range.count,
-                     bits);
+  gather_selected_bits({reinterpret_cast<const std::uint8_t*>(table)}, {range.indices + first},
+                       range.count - first, bits + first / 64);
 }
 
 // AVX2 has no unsigned 64-bit minimum, so the halves of the differences are compared separately.

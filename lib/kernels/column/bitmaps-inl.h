@@ -6,14 +6,68 @@
 #define BLOOMLINE_KERNELS_COLUMN_BITMAPS_INL_H
 #endif
 
-#include "kernels/column/reader-inl.h"
+#include <cassert>
+
+#include "base/stack_array.hpp"
+#include "kernels/kernel_table.hpp"
+#include "kernels/simd/simd-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace bloomline::detail::HWY_NAMESPACE {
 
-HWY_INLINE void gather_bits_by_row(Validity source, auto rows, std::size_t first_entry,
-                                   std::size_t count, std::uint64_t* HWY_RESTRICT bits) {
-  for (std::size_t first = first_entry; first < count; first += 64) {
+struct SelectedRows {
+  const std::uint32_t* indices;
+  HWY_INLINE std::size_t operator[](std::size_t i) const {
+    return load_unaligned<std::uint32_t>(indices, i);
+  }
+};
+
+// Returns bit `indices % kBitCount` of each lane of `words`.
+template <std::int32_t kBitCount>
+HWY_INLINE std::uint64_t test_lane_bits(Vec<std::int32_t> words, Vec<std::int32_t> indices) {
+  const Tag<std::int32_t> d;
+  const auto shifts = hn::AndNot(indices, hn::Set(d, kBitCount - 1)) | hn::Set(d, 32 - kBitCount);
+  const Tag<std::uint32_t> unsigned_tag;
+  const auto signs = hn::BitCast(unsigned_tag, words) << hn::BitCast(unsigned_tag, shifts);
+  return get_mask_bits(d, hn::Lt(hn::BitCast(d, signs), hn::Zero(d)));
+}
+
+// Whole words of results take a pass of scalar loads, and a vector pass that tests the bits. A
+// gather is little faster, and QEMU 7.2 computes some gathers wrongly.
+inline HWY_NOINLINE void gather_selected_bits(Validity source, SelectedRows rows, std::size_t count,
+                                              std::uint64_t* HWY_RESTRICT bits) {
+  constexpr std::size_t kPassSize = 256;
+  const std::size_t vector_end =
+      kIsVectorTarget && source.bit_offset % 8 == 0 ? count / 64 * 64 : 0;
+  const std::uint8_t* const table = source.bits + source.bit_offset / 8;
+  auto* const bytes = BLOOMLINE_STACK_ARRAY(std::uint32_t, std::min(kPassSize, vector_end));
+  for (std::size_t first = 0; first < vector_end; first += kPassSize) {
+    const std::uint32_t* const indices = rows.indices + first;
+    const std::size_t pass_size = std::min(kPassSize, vector_end - first);
+    for (std::size_t group = 0; group < pass_size; group += 16) {
+#pragma GCC unroll 8
+      for (std::size_t i = group; i < group + 16; i += 2) {
+        // One load takes two indices, because loads and stores limit this loop.
+        const auto pair = load_unaligned<std::uint64_t>(indices + i);
+        std::uint64_t low_byte = table[static_cast<std::uint32_t>(pair) / 8];
+        std::uint64_t high_byte = table[pair >> 35];
+        asm("" : "+r"(low_byte), "+r"(high_byte));  // It keeps the vectorizer from gathering.
+        store_unaligned(low_byte | high_byte << 32, &bytes[i]);
+      }
+    }
+    for (std::size_t group = 0; group < pass_size; group += 64) {
+      const Tag<std::int32_t> d;
+      std::uint64_t results = 0;
+#pragma GCC unroll 16
+      for (std::size_t i = 0; i < 64; i += kLanes<std::int32_t>) {
+        results |= test_lane_bits<8>(load_vector(d, &bytes[group + i]),
+                                     load_vector(d, indices + group + i))
+                   << i;
+      }
+      bits[(first + group) / 64] = results;
+    }
+  }
+  for (std::size_t first = vector_end; first < count; first += 64) {
     std::uint64_t word = 0;
 #pragma GCC unroll 8
     for (std::size_t i = std::min(count, first + 64); i-- > first;) {
@@ -26,7 +80,7 @@ HWY_INLINE void gather_bits_by_row(Validity source, auto rows, std::size_t first
 inline void gather_bits(const Validity& source, const ValueRange& range,
                         std::uint64_t* HWY_RESTRICT bits) {
   if (range.indices != nullptr) {
-    gather_bits_by_row(source, SelectedRows{range.indices}, 0, range.count, bits);
+    gather_selected_bits(source, {range.indices}, range.count, bits);
     return;
   }
   const std::size_t first_bit = source.bit_offset + range.first;
@@ -42,7 +96,13 @@ inline void gather_bits(const Validity& source, const ValueRange& range,
                 load_unaligned<std::uint64_t>(bytes + 1, i) << (8 - shift);
     }
   }
-  gather_bits_by_row(source, ConsecutiveRows{range.first}, 64 * word_count, range.count, bits);
+  if (range.count % 64 == 0) return;
+  std::uint64_t word = 0;
+  for (std::size_t i = ceil_div(shift + range.count, 8); i-- > 8 * word_count + 1;) {
+    word = word << 8 | bytes[i];
+  }
+  word = word << (8 - shift) | bytes[8 * word_count] >> shift;
+  bits[word_count] = word & make_low_mask(range.count % 64);
 }
 
 inline std::size_t count_bits(const void* bitmap, std::size_t count) {
@@ -128,18 +188,6 @@ inline std::size_t compress_indices(const ValueRange& range, const std::uint64_t
   return range.indices == nullptr
              ? compress(IndexSource{range.first}, keep, range.count, output)
              : compress(ArraySource<std::uint32_t>{range.indices}, keep, range.count, output);
-}
-
-// The inverse of compress, in place. It runs backward, so no entry is overwritten before it is
-// read. The other entries get a copy of some kept one, or T().
-template <class T>
-void expand_entries(const std::uint64_t* keep, std::size_t count, std::size_t kept_count,
-                    T* entries) {
-  if (kept_count < count) entries[kept_count] = T();
-  for (std::size_t i = count; i-- > 0;) {
-    kept_count -= test_bit(keep, i);
-    entries[i] = entries[kept_count];
-  }
 }
 
 inline void expand_bits(const std::uint64_t* bits, std::size_t count,

@@ -8,7 +8,7 @@
 
 #include "base/stack_array.hpp"
 #include "hash/numbers.hpp"
-#include "kernels/column/reader-inl.h"
+#include "kernels/column/tiles-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace bloomline::detail::HWY_NAMESPACE {
@@ -23,36 +23,22 @@ template <class T>
 struct IntegerReader {
   const void* values;
 
-  void hash(ConsecutiveRows rows, std::size_t count, std::uint64_t* HWY_RESTRICT hashes) const {
+  void hash(std::size_t count, std::uint64_t* HWY_RESTRICT hashes) const {
 #pragma GCC unroll 4
-    for (std::size_t i = 0; i < count; ++i) hashes[i] = load_extended<T>(values, rows[i]);
+    for (std::size_t i = 0; i < count; ++i) hashes[i] = load_extended<T>(values, i);
   }
 
-  // The loads and stores are the limit, so one load takes two indices.
-  void hash(SelectedRows rows, std::size_t count, std::uint64_t* HWY_RESTRICT hashes) const {
-#pragma GCC unroll 4
-    for (std::size_t i = 0; i < count / 2; ++i) {
-      auto indices = load_unaligned<std::uint64_t>(rows.indices, i);
-      asm("" : "+r"(indices));  // An emulated vector gather would be slower.
-      hashes[2 * i] = load_extended<T>(values, indices & UINT32_MAX);
-      hashes[2 * i + 1] = load_extended<T>(values, indices >> 32);
-    }
-    if (count % 2 != 0) hashes[count - 1] = load_extended<T>(values, rows[count - 1]);
+  // Widening gives the hash, so selected rows need no tile.
+  void hash_selected(const ValueRange& range, std::uint64_t* hashes) const {
+    gather_entries<T, std::uint64_t>(values, range.indices, range.count, hashes);
   }
 };
 
 struct BooleanReader {
   const void* bitmap;
-  std::size_t bit_offset;
 
-  void hash(auto rows, std::size_t count, std::uint64_t* HWY_RESTRICT hashes) const {
-    for (std::size_t i = 0; i < count; ++i) hashes[i] = test_bit(bitmap, bit_offset + rows[i]);
-  }
-};
-
-struct NullReader {
-  static void hash(auto /*rows*/, std::size_t count, std::uint64_t* hashes) {
-    std::fill_n(hashes, count, 0);
+  void hash(std::size_t count, std::uint64_t* HWY_RESTRICT hashes) const {
+    for (std::size_t i = 0; i < count; ++i) hashes[i] = test_bit(bitmap, i);
   }
 };
 
@@ -61,10 +47,10 @@ struct TimeReader {
   const void* values;
   std::uint64_t multiplier;  // Nanoseconds per unit.
 
-  void hash(auto rows, std::size_t count, std::uint64_t* HWY_RESTRICT hashes) const {
+  void hash(std::size_t count, std::uint64_t* HWY_RESTRICT hashes) const {
 #pragma GCC unroll 2
     for (std::size_t i = 0; i < count; ++i) {
-      hashes[i] = load_extended<T>(values, rows[i]) * multiplier;
+      hashes[i] = load_extended<T>(values, i) * multiplier;
     }
   }
 };
@@ -86,19 +72,19 @@ HWY_INLINE std::uint64_t hash_small_double(double value) {
 }
 
 // Speculates that every magnitude is small, and repeats the tile with the exact hash if one is not.
-HWY_INLINE void hash_doubles(const void* values, auto rows, std::size_t count,
+HWY_INLINE void hash_doubles(const void* values, std::size_t count,
                              std::uint64_t* HWY_RESTRICT hashes) {
   // Its sign bit is set by any magnitude that is not small.
   std::uint64_t large_flags = 0;
 #pragma GCC unroll 2
   for (std::size_t i = 0; i < count; ++i) {
-    const auto bits = load_unaligned<std::uint64_t>(values, rows[i]);
+    const auto bits = load_unaligned<std::uint64_t>(values, i);
     large_flags |= (bits & ~kDoubleSignBit) + (kDoubleSignBit - kSmallDoubleBound);
     hashes[i] = hash_small_double(std::bit_cast<double>(bits));
   }
   if ((large_flags & kDoubleSignBit) == 0) return;
   for (std::size_t i = 0; i < count; ++i) {
-    hashes[i] = hash_double_bits(load_unaligned<std::uint64_t>(values, rows[i]));
+    hashes[i] = hash_double_bits(load_unaligned<std::uint64_t>(values, i));
   }
 }
 
@@ -107,35 +93,30 @@ template <class Bits>
 struct FloatReader {
   const void* values;
 
-  void hash(auto all_rows, std::size_t total, std::uint64_t* all_hashes) const {
-    auto* const widened =
-        BLOOMLINE_STACK_ARRAY(std::uint64_t, sizeof(Bits) == 8 ? 0 : std::min(kTileSize, total));
-    for_each_tile(all_rows, total, all_hashes,
-                  [&](auto rows, std::size_t count, std::uint64_t* hashes) HWY_ATTR {
-                    if constexpr (sizeof(Bits) == 8) {
-                      hash_doubles(values, rows, count, hashes);
-                    } else {
-                      widen(rows, count, widened);
-                      hash_doubles(widened, ConsecutiveRows{0}, count, hashes);
-                    }
-                  });
+  void hash(std::size_t count, std::uint64_t* hashes) const {
+    if constexpr (sizeof(Bits) == 8) {
+      hash_doubles(values, count, hashes);
+    } else {
+      auto* const widened = BLOOMLINE_STACK_ARRAY(std::uint64_t, count);
+      widen(count, widened);
+      hash_doubles(widened, count, hashes);
+    }
   }
 
-  HWY_INLINE void widen(auto rows, std::size_t count, std::uint64_t* HWY_RESTRICT widened) const {
-    assert(count <= kTileSize);
+  HWY_INLINE void widen(std::size_t count, std::uint64_t* HWY_RESTRICT widened) const {
     if constexpr (sizeof(Bits) == 4) {
       // The CPU's conversion is exact, unless denormals-are-zero meets a subnormal.
       constexpr auto kMinNormalBits = std::bit_cast<Bits>(std::numeric_limits<float>::min());
       Bits min_nonzero = ~Bits{0};
       for (std::size_t i = 0; i < count; ++i) {
-        const auto bits = load_unaligned<Bits>(values, rows[i]);
+        const auto bits = load_unaligned<Bits>(values, i);
         min_nonzero = std::min<Bits>(min_nonzero, 2 * bits - 1);
         widened[i] = std::bit_cast<std::uint64_t>(double{std::bit_cast<float>(bits)});
       }
       if (min_nonzero >= 2 * kMinNormalBits - 1) return;
     }
     for (std::size_t i = 0; i < count; ++i) {
-      const auto bits = load_unaligned<Bits>(values, rows[i]);
+      const auto bits = load_unaligned<Bits>(values, i);
       widened[i] = sizeof(Bits) == 4 ? widen_float32_bits(bits)
                                      : widen_float16_bits(static_cast<std::uint16_t>(bits));
     }
@@ -145,9 +126,9 @@ struct FloatReader {
 struct UnsignedInt128Reader {
   const void* values;
 
-  void hash(auto rows, std::size_t count, std::uint64_t* HWY_RESTRICT hashes) const {
+  void hash(std::size_t count, std::uint64_t* HWY_RESTRICT hashes) const {
     for (std::size_t i = 0; i < count; ++i) {
-      const auto [low, high] = load_unaligned<std::array<std::uint64_t, 2>>(values, rows[i]);
+      const auto [low, high] = load_unaligned<std::array<std::uint64_t, 2>>(values, i);
       hashes[i] = high == 0 ? low : hash_int128(low, high, false);
     }
   }
@@ -159,15 +140,13 @@ struct DecimalReader {
   const void* values;
   std::int32_t scale;
 
-  void hash(auto rows, std::size_t count, std::uint64_t* hashes) const {
+  void hash(std::size_t count, std::uint64_t* hashes) const {
     if (scale == 0) {
-      hash_with<false>(rows, count, 1, hashes);
+      hash_with<false>(count, hashes);
     } else if (scale > 0 && scale <= kMaxShortDecimalScale && is_rounding_to_nearest()) {
-      double divisor = 1;
-      for (int i = 0; i < scale; ++i) divisor *= 10;
-      hash_with<true>(rows, count, divisor, hashes);
+      hash_with<true>(count, hashes);
     } else {
-      for (std::size_t i = 0; i < count; ++i) hashes[i] = hash_exactly(rows[i]);
+      for (std::size_t i = 0; i < count; ++i) hashes[i] = hash_exactly(i);
     }
   }
 
@@ -180,6 +159,28 @@ struct DecimalReader {
   [[nodiscard]] HWY_INLINE std::uint64_t hash_exactly(std::size_t row) const {
     constexpr std::size_t kWidth = kDigitCount * sizeof(T);
     return hash_decimal({offset_bytes(values, row * kWidth), kWidth}, scale);
+  }
+
+  // A large scale pads short values with zeros, as DECIMAL(38, 18) does prices. This speculates
+  // that the factors of 2 that all values share are such zeros, and that the quotients fit one
+  // digit.
+  bool try_hash_unpadded(std::size_t count, std::uint64_t* hashes) const {
+    std::uint64_t low_bits = std::uint64_t{1} << scale;
+    for (std::size_t i = 0; i < count; ++i) low_bits |= load_extended<T>(values, 2 * i);
+    const int zero_count = std::countr_zero(low_bits);
+    if (zero_count == 0) return false;
+    const std::uint64_t inverse = kInversePowersOfFive[static_cast<std::size_t>(zero_count)];
+    const auto divisor =
+        static_cast<std::int64_t>(kPowersOfFive[static_cast<std::size_t>(zero_count)]);
+    auto* const quotients = BLOOMLINE_STACK_ARRAY(std::int64_t, count);
+    Int128 errors = 0;
+    for (std::size_t i = 0; i < count; ++i) {
+      const Int128 shifted = load_unaligned<Int128>(values, i) >> (zero_count & 63);
+      quotients[i] = static_cast<std::int64_t>(static_cast<std::uint64_t>(shifted) * inverse);
+      errors |= Int128{quotients[i]} * divisor ^ shifted;
+    }
+    if (errors == 0) DecimalReader<std::int64_t>{quotients, scale - zero_count}.hash(count, hashes);
+    return errors == 0;
   }
 
   // Returns nonzero unless the low digit is the whole value and, with kDivides, a short decimal.
@@ -197,19 +198,22 @@ struct DecimalReader {
   // Speculates that every value fits its low digit, and repeats the others with the exact hash. A
   // division of two exact doubles gives the nearest double.
   template <bool kDivides>
-  HWY_INLINE void hash_with(auto rows, std::size_t count, double divisor,
-                            std::uint64_t* HWY_RESTRICT hashes) const {
+  HWY_INLINE void hash_with(std::size_t count, std::uint64_t* HWY_RESTRICT hashes) const {
+    const double divisor = kPowersOfTen[static_cast<std::size_t>(scale)];
     std::uint64_t excess = 0;
     for (std::size_t i = 0; i < count; ++i) {
-      const std::uint64_t low = load_extended<T>(values, kDigitCount * rows[i]);
+      const std::uint64_t low = load_extended<T>(values, kDigitCount * i);
       const double unscaled =
           std::bit_cast<double>(low + kRoundingConstantBits) - kRoundingConstant;
       hashes[i] = kDivides ? hash_small_double(unscaled / divisor) : low;
-      excess |= get_excess_bits<kDivides>(rows[i]);
+      excess |= get_excess_bits<kDivides>(i);
     }
     if (excess == 0) return;
+    if constexpr (kDivides && kDigitCount == 2) {
+      if (try_hash_unpadded(count, hashes)) return;
+    }
     for (std::size_t i = 0; i < count; ++i) {
-      if (get_excess_bits<kDivides>(rows[i]) != 0) hashes[i] = hash_exactly(rows[i]);
+      if (get_excess_bits<kDivides>(i) != 0) hashes[i] = hash_exactly(i);
     }
   }
 };

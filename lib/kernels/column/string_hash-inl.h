@@ -70,14 +70,14 @@ concept HasWindows = requires { Reader::kMaxWindowSize; };
 class TileSizes {
  public:
   // NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): indices_ is written before use.
-  HWY_INLINE TileSizes(auto reader, auto rows, std::size_t count) : count_(count) {
+  HWY_INLINE TileSizes(auto reader, std::size_t count) : count_(count) {
     assert(count <= kTileSize);
     for (std::size_t i = 0; i < count; ++i) {
       // A reader's own type of size may be narrower, and then vectorizes better.
       if constexpr (requires { reader.get_size(0); }) {
-        sizes_[i] = clamp_size(reader.get_size(rows[i]));
+        sizes_[i] = clamp_size(reader.get_size(i));
       } else {
-        sizes_[i] = clamp_size(reader.get_slice(rows[i]).size);
+        sizes_[i] = clamp_size(reader.get_slice(i).size);
       }
     }
   }
@@ -177,12 +177,12 @@ HWY_NOINLINE void finish_hashes(const std::byte* operands, const std::uint8_t* s
 
 // Hashes every string as if it lay in its window, which needs no bucket. A longer string gets a
 // wrong hash, which hash_tile overwrites.
-HWY_NOINLINE void hash_windows(HasWindows auto reader, auto rows, std::size_t count,
-                               const TileSizes& sizes, std::uint64_t* HWY_RESTRICT hashes) {
+HWY_NOINLINE void hash_windows(HasWindows auto reader, std::size_t count, const TileSizes& sizes,
+                               std::uint64_t* HWY_RESTRICT hashes) {
   auto* const operands = BLOOMLINE_STACK_ARRAY(TailOperands, count);
 #pragma GCC unroll 8
   for (std::size_t i = 0; i < count; ++i) {
-    reader.load_window(rows[i], sizes.get_data()[i], operands[i]);
+    reader.load_window(i, sizes.get_data()[i], operands[i]);
   }
   finish_hashes(reinterpret_cast<const std::byte*>(operands), sizes.get_data(), 1, count, hashes);
 }
@@ -196,26 +196,26 @@ HWY_INLINE std::uint64_t hash_segmented(ByteSlice string, std::size_t segment_co
 }
 
 // It is not inlined, so that each loop has all the registers.
-HWY_FLATTEN HWY_NOINLINE void hash_bucket(auto reader, auto rows,
-                                          std::span<const std::uint8_t> bucket, auto hash_string,
-                                          std::uint64_t* HWY_RESTRICT hashes) {
-  for (const std::size_t i : bucket) hashes[i] = hash_string(reader.get_slice(rows[i]));
+HWY_FLATTEN HWY_NOINLINE void hash_bucket(auto reader, std::span<const std::uint8_t> bucket,
+                                          auto hash_string, std::uint64_t* HWY_RESTRICT hashes) {
+  for (const std::size_t i : bucket) hashes[i] = hash_string(reader.get_slice(i));
 }
 
-// Hashes at most kTileSize strings, in buckets of ascending size.
-template <class Reader, class Rows>
-HWY_NOINLINE void hash_tile(Reader reader, Rows rows, std::size_t count,
+// Hashes a tile in buckets of ascending size.
+template <class Reader>
+HWY_NOINLINE void hash_tile(Reader reader, std::size_t count, bool is_gathered,
                             std::uint64_t* HWY_RESTRICT hashes) {
-  TileSizes sizes(reader, rows, count);
+  TileSizes sizes(reader, count);
   constexpr std::size_t kMaxShortSize = [] {
     if constexpr (HasWindows<Reader>) return Reader::kMaxWindowSize;
     return kSegmentBytes;
   }();
   const std::size_t short_count = sizes.count_sizes_up_to(kMaxShortSize);
   const bool is_mostly_short = 2 * short_count >= count;
-  // Hardware prefetchers follow neither a selection, nor the bucket order of long strings.
-  if (std::same_as<Rows, SelectedRows> || !is_mostly_short) {
-    for (std::size_t i = 0; i < count; ++i) __builtin_prefetch(reader.get_slice(rows[i]).data);
+  // Hardware prefetchers follow neither a selection, nor the bucket order of long strings. The
+  // loads of windows are independent, and overlap without a prefetch.
+  if ((is_gathered && !HasWindows<Reader>) || !is_mostly_short) {
+    for (std::size_t i = 0; i < count; ++i) __builtin_prefetch(reader.get_slice(i).data);
   }
 
   // The `hashed_count` strings below `min_size` bytes have their hashes.
@@ -223,7 +223,7 @@ HWY_NOINLINE void hash_tile(Reader reader, Rows rows, std::size_t count,
   std::size_t hashed_count = 0;
   if constexpr (HasWindows<Reader>) {
     if (is_mostly_short) {
-      hash_windows(reader, rows, count, sizes, hashes);
+      hash_windows(reader, count, sizes, hashes);
       min_size = kMaxShortSize + 1;
       hashed_count = short_count;
     }
@@ -231,7 +231,7 @@ HWY_NOINLINE void hash_tile(Reader reader, Rows rows, std::size_t count,
   const auto hash_sizes_up_to = [&](std::size_t max_size, auto hash_string) HWY_ATTR {
     if (hashed_count == count || max_size < min_size) return;
     const std::span bucket = sizes.select_bucket(min_size, max_size);
-    hash_bucket(reader, rows, bucket, hash_string, hashes);
+    hash_bucket(reader, bucket, hash_string, hashes);
     hashed_count += bucket.size();
     min_size = max_size + 1;
   };
@@ -254,26 +254,24 @@ HWY_NOINLINE void hash_tile(Reader reader, Rows rows, std::size_t count,
   assert(hashed_count == count);
 }
 
-HWY_FLATTEN HWY_NOINLINE void hash_in_order(auto reader, auto rows, std::size_t count,
+HWY_FLATTEN HWY_NOINLINE void hash_in_order(auto reader, std::size_t count,
                                             std::uint64_t* HWY_RESTRICT hashes) {
   for (std::size_t i = 0; i < count; ++i) {
-    const ByteSlice slice = reader.get_slice(rows[i]);
+    const ByteSlice slice = reader.get_slice(i);
     hashes[i] = hash_bytes_inline(slice.data, slice.size);
   }
 }
 
-// Writes the hash of each of `total` rows of a reader that has get_slice.
-template <class Reader, class Rows>
-void hash_strings(Reader reader, Rows all_rows, std::size_t total, std::uint64_t* all_hashes) {
+// Hashes the tile of a reader that has get_slice.
+HWY_INLINE void hash_strings(auto reader, std::size_t count, [[maybe_unused]] Tile tile,
+                             std::uint64_t* hashes) {
   if constexpr (kIsVectorTarget) {
-    if (total >= kMinTiledStringCount) {
-      for_each_tile(all_rows, total, all_hashes,
-                    [&](Rows rows, std::size_t count, std::uint64_t* hashes)
-                        HWY_ATTR { hash_tile(reader, rows, count, hashes); });
+    if (count >= (tile.is_on_stack ? kMinCopiedTiledStringCount : kMinTiledStringCount)) {
+      hash_tile(reader, count, tile.is_gathered, hashes);
       return;
     }
   }
-  hash_in_order(reader, all_rows, total, all_hashes);
+  hash_in_order(reader, count, hashes);
 }
 
 }  // namespace bloomline::detail::HWY_NAMESPACE

@@ -6,7 +6,6 @@
 #define BLOOMLINE_KERNELS_COLUMN_STRING_READERS_INL_H
 #endif
 
-#include "base/stack_array.hpp"
 #include "kernels/column/string_hash-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -26,71 +25,48 @@ struct SliceReader {
   }
 };
 
-// String is std::string_view, or std::string.
-template <class String>
-struct StandardStringReader {
-  const void* strings;
+struct StringViewReader {
+  const void* views;
 
   [[nodiscard]] HWY_INLINE ByteSlice get_slice(std::size_t row) const {
-    const String& string = static_cast<const String*>(strings)[row];
-    return {string.data(), string.size()};
+    const auto view = load_unaligned<std::string_view>(views, row);
+    return {view.data(), view.size()};
   }
 };
 
-// For a host whose std::string may have another layout. Its own code turns the objects into slices.
-struct StringObjectReader {
-  const void* objects;
-  SliceLoader loader;
-
-  void load_slices(ConsecutiveRows rows, std::size_t count, ByteSlice* slices) const {
-    loader(objects, nullptr, rows.first, count, slices);
-  }
-
-  void load_slices(SelectedRows rows, std::size_t count, ByteSlice* slices) const {
-    loader(objects, rows.indices, 0, count, slices);
-  }
-
-  void hash(auto all_rows, std::size_t total, std::uint64_t* all_hashes) const {
-    auto* const slices = BLOOMLINE_STACK_ARRAY(ByteSlice, std::min(kTileSize, total));
-    for_each_tile(all_rows, total, all_hashes,
-                  [&](auto rows, std::size_t count, std::uint64_t* hashes) HWY_ATTR {
-                    load_slices(rows, count, slices);
-                    hash_strings(SliceReader{slices}, ConsecutiveRows{0}, count, hashes);
-                  });
-  }
-};
-
-// Offset is unsigned, so a negative offset is out of range.
-template <class Offset>
+// Offset is unsigned, so a negative offset is out of range. With a kStride of 2, each row has its
+// own pair of offsets.
+template <class Offset, std::size_t kStride = 1>
 struct OffsetsReader {
   static constexpr std::size_t kMaxWindowSize = 16;
   const void* offsets;
   const void* bytes;
   Offset byte_count;
 
-  explicit OffsetsReader(const ValueArray& array)
-      : offsets(array.data),
+  OffsetsReader(const ValueArray& array, const void* first_offset)
+      : offsets(first_offset),
         bytes(array.string_bytes.data),
         byte_count(
             static_cast<Offset>(std::min<std::uint64_t>(array.string_bytes.size, ~Offset{0}))) {}
 
   [[nodiscard]] HWY_INLINE ByteSlice get_slice(std::size_t row) const {
-    const auto begin = load_unaligned<Offset>(offsets, row);
-    return {offset_bytes(bytes, begin), load_unaligned<Offset>(offsets, row + 1) - begin};
+    const auto begin = load_unaligned<Offset>(offsets, kStride * row);
+    return {offset_bytes(bytes, begin), load_unaligned<Offset>(offsets, kStride * row + 1) - begin};
   }
 
   [[nodiscard]] HWY_INLINE Offset is_invalid(std::size_t row) const {
-    const auto end = load_unaligned<Offset>(offsets, row + 1);
-    return Offset{load_unaligned<Offset>(offsets, row) > end} | Offset{end > byte_count};
+    const auto end = load_unaligned<Offset>(offsets, kStride * row + 1);
+    return Offset{load_unaligned<Offset>(offsets, kStride * row) > end} | Offset{end > byte_count};
   }
 
   [[nodiscard]] HWY_INLINE Offset get_size(std::size_t row) const {
-    return load_unaligned<Offset>(offsets, row + 1) - load_unaligned<Offset>(offsets, row);
+    return load_unaligned<Offset>(offsets, kStride * row + 1) -
+           load_unaligned<Offset>(offsets, kStride * row);
   }
 
   // The window extends into the strings that follow, so the last few strings have none.
   HWY_INLINE void load_window(std::size_t row, std::size_t size, TailOperands& operands) const {
-    const auto begin = load_unaligned<Offset>(offsets, row);
+    const auto begin = load_unaligned<Offset>(offsets, kStride * row);
     if (HWY_LIKELY(static_cast<std::int64_t>(begin) <=
                    static_cast<std::int64_t>(byte_count) - 16)) {
       shuffle_operands<0>(offset_bytes(bytes, begin), size, operands);
@@ -108,20 +84,15 @@ struct FixedWidthReader {
     return {offset_bytes(bytes, row * width), width};
   }
 
-  template <class Rows>
-  void hash(Rows rows, std::size_t count, std::uint64_t* HWY_RESTRICT hashes) const {
+  void hash(std::size_t count, std::uint64_t* HWY_RESTRICT hashes) const {
     if (width != kSegmentBytes) {
-      hash_in_order(*this, rows, count, hashes);
-    } else if constexpr (std::same_as<Rows, ConsecutiveRows>) {
-      // A string of 16 bytes is its own operands.
-      static constexpr std::uint64_t kSizes = kSegmentBytes * kEachByte;
-      finish_hashes(offset_bytes(bytes, rows.first * kSegmentBytes),
-                    reinterpret_cast<const std::uint8_t*>(&kSizes), 0, count, hashes);
-    } else {
-      for (std::size_t i = 0; i < count; ++i) {
-        hashes[i] = finish_wyhash(load_unaligned<TailOperands>(bytes, rows[i]), kSegmentBytes);
-      }
+      hash_in_order(*this, count, hashes);
+      return;
     }
+    // A string of 16 bytes is its own operands.
+    static constexpr std::uint64_t kSizes = kSegmentBytes * kEachByte;
+    finish_hashes(offset_bytes(bytes, 0), reinterpret_cast<const std::uint8_t*>(&kSizes), 0, count,
+                  hashes);
   }
 };
 
@@ -180,31 +151,34 @@ struct ArrowViewReader : ViewReaderBase {
     return offset_bytes(get_buffer(get_field(row, 2)).data, get_field(row, 3));
   }
 
+  // These have no branch on a row, because after a sort or a join the views mix sizes and buffers.
   [[nodiscard]] HWY_INLINE bool fits_buffer(std::size_t index, std::size_t end) const {
-    return index < buffers.count && get_buffer(index).data != nullptr &&
-           end <= get_buffer(index).size;
+    if (buffers.count == 0) return false;
+    const ByteSlice buffer = get_buffer(std::min(index, buffers.count - 1));
+    return (index < buffers.count) & (buffer.data != nullptr) & (end <= buffer.size);
   }
 
   // The size and the offset are signed.
   [[nodiscard]] HWY_INLINE std::uint32_t is_invalid(std::size_t row) const {
-    return get_size(row) > kMaxWindowSize &&
-           ((get_field(row, 0) | get_field(row, 3)) > INT32_MAX ||
-            !fits_buffer(get_field(row, 2), std::size_t{get_size(row)} + get_field(row, 3)));
+    const bool fits =
+        fits_buffer(get_field(row, 2), std::size_t{get_size(row)} + get_field(row, 3));
+    return (get_size(row) > kMaxWindowSize) &
+           (((get_field(row, 0) | get_field(row, 3)) > INT32_MAX) | !fits);
   }
 
   // Adjacent views nearly always share a buffer. This vectorizes, and is_invalid does not.
-  [[nodiscard]] HWY_INLINE bool are_valid(auto rows, std::size_t count) const {
+  [[nodiscard]] HWY_INLINE bool are_valid(std::size_t count) const {
     std::uint32_t any_index_bits = 0;
     std::uint32_t any_clear_index_bits = 0;
     std::uint32_t any_position_bits = 0;
     std::uint32_t max_end = 0;
     for (std::size_t i = 0; i < count; ++i) {
-      const std::uint32_t size = get_field(rows[i], 0);
+      const std::uint32_t size = get_field(i, 0);
       const std::uint32_t long_mask = 0 - std::uint32_t{size > std::uint32_t{kMaxWindowSize}};
-      any_index_bits |= get_field(rows[i], 2) & long_mask;
-      any_clear_index_bits |= ~get_field(rows[i], 2) & long_mask;
-      any_position_bits |= (size | get_field(rows[i], 3)) & long_mask;
-      max_end = std::max(max_end, (size + get_field(rows[i], 3)) & long_mask);
+      any_index_bits |= get_field(i, 2) & long_mask;
+      any_clear_index_bits |= ~get_field(i, 2) & long_mask;
+      any_position_bits |= (size | get_field(i, 3)) & long_mask;
+      max_end = std::max(max_end, (size + get_field(i, 3)) & long_mask);
     }
     return any_position_bits == 0 ||
            (any_position_bits <= INT32_MAX && (any_index_bits & any_clear_index_bits) == 0 &&

@@ -46,6 +46,8 @@ inline constexpr std::size_t kMaxDictionaryTableSize = std::size_t{1} << 17;
 
 // Fewer strings than this are hashed one by one, because the passes over a tile have a fixed cost.
 inline constexpr std::size_t kMinTiledStringCount = 32;
+// The stack limit of a call with 64 keys has no room for both those passes and a copy of the tile.
+inline constexpr std::size_t kMinCopiedTiledStringCount = 65;
 
 // The prefetch distances of a concurrent writer, in groups. That of locks is short, so that another
 // writer rarely takes a lock's cache line between the prefetch and the use.
