@@ -9,7 +9,9 @@ import threading
 from datetime import UTC, date, datetime, timedelta, timezone
 from decimal import Decimal
 
+import duckdb
 import numpy as np
+import polars as pl
 import pyarrow as pa
 import pyarrow.dataset as ds
 import pyarrow.fs
@@ -128,6 +130,37 @@ def test_file_is_kept_if_the_scan_changes_its_values(tmp_path, stored, key_type,
     write_file(tmp_path / "a.parquet", stored)
     dataset = ds.dataset(tmp_path, pa.schema({"key": key_type}))
     assert prune_dataset(dataset, "key", [value]).to_table().num_rows == 1
+
+
+@pytest.mark.parametrize("writer", ["DuckDB", "Polars"])
+@pytest.mark.parametrize(
+    "expression",
+    [
+        "(n * 3689348814741910323::HUGEINT)::UBIGINT",
+        "(n * 858993459)::UINTEGER",
+        "((n - 2) * 1.28)::DECIMAL(30, 2)",
+        "((n - 2) / 10)::FLOAT",
+        "repeat('é', 300) || n",
+        "(repeat(to_hex(n * 3), 32))::UUID",
+        "make_timestamp_ns(n - 2)",
+    ],
+)
+def test_files_of_other_writers(tmp_path, writer, expression):
+    path = tmp_path / "a.parquet"
+    rows = duckdb.sql(
+        f"SELECT {expression} AS key FROM (SELECT range // 2048 FROM range(12288)) t(n)"
+    )
+    if writer == "DuckDB":
+        rows.write_parquet(str(path), row_group_size=2048)
+    else:
+        pl.DataFrame(rows.to_arrow_table()).write_parquet(path, row_group_size=2048)
+    dataset = ds.dataset(path)
+    keys = dataset.to_table()["key"]
+    for start in range(0, len(keys), 2048):
+        expected = keys[start : start + 2048]
+        pruned = prune_dataset(dataset, "key", expected[:1]).to_table()["key"]
+        # Polars writes no filters, and truncates the long strings to equal bounds.
+        assert pruned == expected or (writer == "Polars" and "é" in expression and pruned == keys)
 
 
 def test_file_without_the_column_is_kept(tmp_path):
@@ -253,6 +286,27 @@ def test_legacy_spark_calendar_applies_to_its_own_file(tmp_path):
 class PlaintextKms(encryption.KmsClient):
     def wrap_key(self, key_bytes, master_key_identifier):
         return key_bytes.hex()
+
+    def unwrap_key(self, wrapped_key, master_key_identifier):
+        return bytes.fromhex(wrapped_key)
+
+
+@pytest.mark.parametrize("plaintext_footer", [False, True])
+def test_encrypted_dataset_stays_readable_with_its_keys(tmp_path, plaintext_footer):
+    factory = encryption.CryptoFactory(lambda _: PlaintextKms())
+    connection = encryption.KmsConnectionConfig()
+    configuration = encryption.EncryptionConfiguration(
+        footer_key="footer", column_keys={"column": ["key"]}, plaintext_footer=plaintext_footer
+    )
+    for name in "a.parquet", "b.parquet":
+        properties = factory.file_encryption_properties(connection, configuration)
+        pq.write_table(pa.table({"key": [1]}), tmp_path / name, encryption_properties=properties)
+    decryption = ds.ParquetDecryptionConfig(
+        factory, connection, encryption.DecryptionConfiguration()
+    )
+    dataset = ds.dataset(tmp_path, format=ds.ParquetFileFormat(decryption_config=decryption))
+    with pytest.warns(RuntimeWarning, match="encrypted"):
+        assert read_keys(prune_dataset(dataset, "key", [1])) == [1, 1]
 
 
 @pytest.mark.parametrize("problem", ["encrypted column", "encrypted footer", "corrupt", "deleted"])
