@@ -11,12 +11,9 @@ auto& get_builder(auto* handle) { return require_non_null(handle, "builder").bui
 // Sets `*out` to a new handle of make_builder(options).
 bloomline_status create_builder(const char* function_name, const bloomline_options* c_options,
                                 bloomline_builder** out, const auto& make_builder) {
-  return store_result(function_name, out, "out", [&] {
-    ValidatedOptions validated(c_options);
+  return create_handle(function_name, c_options, out, [&](const ValidatedOptions& validated) {
     if (validated.kind != Kind::blocked) throw_unsupported_kind(validated.c_kind);
-    const SharedMemory memory = make_memory_resource(validated.allocator);
-    validated.options.memory = memory.get();
-    return new bloomline_builder{memory, make_builder(validated)};
+    return make_builder(validated);
   });
 }
 
@@ -93,7 +90,7 @@ BLOOMLINE_API bloomline_status bloomline_builder_build_filter(const bloomline_bu
                                                               bloomline_filter** out) {
   return store_result(__func__, out, "out", [&] {
     const bloomline_builder& handle = require_non_null(builder, "builder");
-    return new bloomline_filter{handle.memory, BLOOMLINE_BLOCKED, handle.builder.build_filter()};
+    return new bloomline_filter{handle.memory, handle.builder.build_filter(), BLOOMLINE_BLOCKED};
   });
 }
 

@@ -3,7 +3,6 @@
 #include <array>
 #include <limits>
 
-#include "bloomline/error.hpp"
 #include "options.hpp"
 #include "status.hpp"
 
@@ -15,17 +14,13 @@ static_assert(sizeof(bloomline_slice) == sizeof(ByteSlice) &&
               offsetof(bloomline_slice, size) == offsetof(ByteSlice, size));
 
 using StringView = std::array<std::byte, 16>;
-__extension__ using Int128 = __int128;
-__extension__ using UInt128 = unsigned __int128;
 
 // No array is this long. The limit keeps the lengths that are derived here from wrapping.
 constexpr std::size_t kMaxLength = std::numeric_limits<std::size_t>::max() / 64;
 
 [[noreturn]] void throw_excessive_length(const char* name, std::size_t length,
                                          std::size_t max_length) {
-  throw Error(Error::Code::invalid_argument, std::string(name) + " is " + std::to_string(length) +
-                                                 ", but must be at most " +
-                                                 std::to_string(max_length));
+  throw_error(Code::invalid_argument, "{} is {}, but must be at most {}", name, length, max_length);
 }
 
 std::size_t require_length(std::size_t length, const char* name) {
@@ -77,9 +72,8 @@ std::size_t get_row_count(const bloomline_column& keys) {
 Column to_child_column(const bloomline_column* child, const char* name) {
   const std::int32_t type = require_non_null(child, name).type;
   if (type == BLOOMLINE_DICTIONARY || type == BLOOMLINE_RUN_END) {
-    throw Error(Error::Code::invalid_argument, std::string(name) + " has type " +
-                                                   std::to_string(type) +
-                                                   ", but must not be encoded itself");
+    throw_error(Code::invalid_argument, "{} has type {}, but must not be encoded itself", name,
+                type);
   }
   return to_column(child);
 }
@@ -101,8 +95,8 @@ Column to_unmasked_column(const bloomline_column& keys) {
     case BLOOMLINE_OFFSETS32: return to_string_column<std::int32_t>(keys);
     case BLOOMLINE_OFFSETS64: return to_string_column<std::int64_t>(keys);
     case BLOOMLINE_FIXED_WIDTH: return Column::fixed_width(get_fixed_width_bytes(keys), keys.width);
-    case BLOOMLINE_INT128: return get_values<Int128>(keys);
-    case BLOOMLINE_UINT128: return get_values<UInt128>(keys);
+    case BLOOMLINE_INT128: return get_values<detail::Int128>(keys);
+    case BLOOMLINE_UINT128: return get_values<detail::UInt128>(keys);
     case BLOOMLINE_BOOLEANS: return to_boolean_column(keys);
     case BLOOMLINE_HALF_FLOAT: return Column::from_half_floats(get_values<std::uint16_t>(keys));
     case BLOOMLINE_DECIMAL:

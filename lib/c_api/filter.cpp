@@ -17,9 +17,8 @@ template <class View>
 View require_same_class(const bloomline_filter& handle, const bloomline_filter* other) {
   const std::optional<View> view = find_view<View>(require_non_null(other, "other"));
   if (!view) {
-    throw Error(Error::Code::incompatible,
-                std::string("other has kind ") + get_kind_name(other->kind) +
-                    ", but filter has kind " + get_kind_name(handle.kind));
+    throw_error(Code::incompatible, "other has kind {}, but filter has kind {}",
+                get_kind_name(other->kind), get_kind_name(handle.kind));
   }
   return *view;
 }
@@ -64,11 +63,6 @@ bloomline_shape to_c_shape(Shape shape) {
 
 }  // namespace
 
-void throw_read_only_view() {
-  throw Error(Error::Code::unsupported,
-              "filter is a read-only view; bloomline_copy makes a writable filter from it");
-}
-
 bloomline_info to_c_info(const StoredInfo& info, std::int32_t c_kind) {
   const SizingTarget target = info.sizing_target.value_or(SizingTarget{});
   return {.kind = c_kind,
@@ -88,7 +82,7 @@ extern "C" {
 BLOOMLINE_API bloomline_status bloomline_for_fpr(uint64_t key_count, double fpr,
                                                  const bloomline_options* options,
                                                  bloomline_filter** out) {
-  return create_filter(__func__, options, out, [&](const ValidatedOptions& validated) -> AnyFilter {
+  return create_handle(__func__, options, out, [&](const ValidatedOptions& validated) -> AnyFilter {
     if (validated.kind == Kind::scalable) {
       return ScalableFilter::for_fpr(key_count, fpr, validated.options, validated.max_bytes);
     }
@@ -102,7 +96,7 @@ BLOOMLINE_API bloomline_status bloomline_for_fpr(uint64_t key_count, double fpr,
 BLOOMLINE_API bloomline_status bloomline_for_bits_per_key(uint64_t key_count, double bits_per_key,
                                                           const bloomline_options* options,
                                                           bloomline_filter** out) {
-  return create_filter(__func__, options, out, [&](const ValidatedOptions& validated) {
+  return create_handle(__func__, options, out, [&](const ValidatedOptions& validated) {
     return visit_kind(validated, [&]<class T>(std::type_identity<T>, const auto& kind_options,
                                               const auto&... type) {
       return T::for_bits_per_key(type..., key_count, bits_per_key, kind_options);
@@ -113,7 +107,7 @@ BLOOMLINE_API bloomline_status bloomline_for_bits_per_key(uint64_t key_count, do
 BLOOMLINE_API bloomline_status bloomline_with_bytes(uint64_t size_bytes,
                                                     const bloomline_options* options,
                                                     bloomline_filter** out) {
-  return create_filter(__func__, options, out, [&](const ValidatedOptions& validated) {
+  return create_handle(__func__, options, out, [&](const ValidatedOptions& validated) {
     return visit_kind(validated, [&]<class T>(std::type_identity<T>, const auto& kind_options,
                                               const auto&... type) {
       return T::with_bytes(type..., size_bytes, kind_options);
@@ -122,7 +116,7 @@ BLOOMLINE_API bloomline_status bloomline_with_bytes(uint64_t size_bytes,
 }
 
 BLOOMLINE_API bloomline_status bloomline_pass_all(bloomline_filter** out) {
-  return create_filter(__func__, nullptr, out,
+  return create_handle(__func__, nullptr, out,
                        [](const ValidatedOptions&) -> AnyFilter { return Filter::pass_all(); });
 }
 
@@ -131,7 +125,7 @@ BLOOMLINE_API bloomline_status bloomline_copy(const bloomline_filter* filter,
   return store_result(__func__, out, "out", [&] {
     const bloomline_filter& handle = require_non_null(filter, "filter");
     const auto copy = [&](const auto& source) { return copy_filter(source, handle.memory.get()); };
-    return new bloomline_filter{handle.memory, handle.kind, std::visit(copy, handle.filter)};
+    return new bloomline_filter{handle.memory, std::visit(copy, handle.filter), handle.kind};
   });
 }
 

@@ -41,40 +41,34 @@ BLOOMLINE_API bloomline_status bloomline_index_create(const bloomline_filter* co
 BLOOMLINE_API bloomline_status bloomline_index_open(const void* bytes, size_t size,
                                                     const bloomline_options* options,
                                                     bloomline_index** out) {
-  return store_result(__func__, out, "out", [&] {
-    return new bloomline_index{
-        nullptr, FilterIndex::open(require_bytes(bytes, size, "bytes"),
-                                   ValidatedOptions(options).options.key_normalization)};
+  return create_handle(__func__, options, out, [&](const ValidatedOptions& validated) {
+    return FilterIndex::open(require_bytes(bytes, size, "bytes"),
+                             validated.options.key_normalization);
   });
 }
 
 BLOOMLINE_API bloomline_status bloomline_index_open_unverified(const void* bytes, size_t size,
                                                                const bloomline_options* options,
                                                                bloomline_index** out) {
-  return store_result(__func__, out, "out", [&] {
-    return new bloomline_index{
-        nullptr, FilterIndex::open_unverified(require_bytes(bytes, size, "bytes"),
-                                              ValidatedOptions(options).options.key_normalization)};
+  return create_handle(__func__, options, out, [&](const ValidatedOptions& validated) {
+    return FilterIndex::open_unverified(require_bytes(bytes, size, "bytes"),
+                                        validated.options.key_normalization);
   });
 }
 
 BLOOMLINE_API bloomline_status bloomline_index_deserialize(const void* bytes, size_t size,
                                                            const bloomline_options* options,
                                                            bloomline_index** out) {
-  return store_result(__func__, out, "out", [&] {
-    const ValidatedOptions validated(options);
-    const SharedMemory memory = make_memory_resource(validated.allocator);
-    return new bloomline_index{
-        memory, FilterIndex::deserialize(require_bytes(bytes, size, "bytes"), memory.get(),
-                                         validated.options.key_normalization)};
+  return create_handle(__func__, options, out, [&](const ValidatedOptions& validated) {
+    return FilterIndex::deserialize(require_bytes(bytes, size, "bytes"), validated.options.memory,
+                                    validated.options.key_normalization);
   });
 }
 
 BLOOMLINE_API bloomline_status bloomline_index_serialize(const bloomline_index* index, void* buffer,
                                                          size_t capacity) {
-  return translate_exceptions(__func__, [&] {
-    get_index(index).serialize(require_span(static_cast<std::byte*>(buffer), capacity, "buffer"));
-  });
+  return translate_exceptions(
+      __func__, [&] { get_index(index).serialize(require_buffer(buffer, capacity, "buffer")); });
 }
 
 BLOOMLINE_API bloomline_status bloomline_index_serialize_to(

@@ -20,8 +20,8 @@ using AnyFilter = std::variant<Filter, FilterView, CountingFilter, CountingFilte
 
 struct bloomline_filter {                 // NOLINT(readability-identifier-naming)
   bloomline::c_api::SharedMemory memory;  // It is destroyed after `filter`.
-  std::int32_t kind;
   bloomline::c_api::AnyFilter filter;
+  std::int32_t kind;
 };
 
 namespace bloomline::c_api {
@@ -44,15 +44,12 @@ std::optional<View> find_view(const bloomline_filter& handle) {
       handle.filter);
 }
 
-[[noreturn]] void throw_read_only_view();
-
 using HandleSpan = std::span<const bloomline_filter* const>;
 
 [[noreturn]] inline void throw_invalid_element(HandleSpan handles, std::size_t index) {
-  const std::string name = "filters[" + std::to_string(index) + "]";
-  throw Error(Error::Code::unsupported,
-              name + " has the unsupported kind " +
-                  get_kind_name(require_non_null(handles[index], name.c_str()).kind));
+  if (handles[index] == nullptr) throw_error(Code::invalid_argument, "filters[{}] is null", index);
+  throw_error(Code::unsupported, "filters[{}] has the unsupported kind {}", index,
+              get_kind_name(handles[index]->kind));
 }
 
 // Returns call(filter) for the filter in `handle`. The constraints of `call` say which classes
@@ -62,7 +59,8 @@ Result visit_filter(Handle* handle, const auto& call) {
   return std::visit(
       [&]<class T>(T& filter) -> Result {
         if constexpr (!std::is_const_v<Handle> && IsView<T>) {
-          throw_read_only_view();
+          throw_error(Code::unsupported,
+                      "filter is a read-only view; bloomline_copy makes a writable filter from it");
         } else if constexpr (requires { call(filter); }) {
           return call(filter);
         } else {
@@ -85,18 +83,6 @@ Result visit_kind(const ValidatedOptions& validated, const auto& call) {
                   validated.column_type);
     default: throw_unsupported_kind(validated.c_kind);
   }
-}
-
-// Sets `*out` to a new handle of make_filter(options).
-template <class MakeFilter>
-bloomline_status create_filter(const char* function_name, const bloomline_options* c_options,
-                               bloomline_filter** out, const MakeFilter& make_filter) {
-  return store_result(function_name, out, "out", [&] {
-    ValidatedOptions validated(c_options);
-    const SharedMemory memory = make_memory_resource(validated.allocator);
-    validated.options.memory = memory.get();
-    return new bloomline_filter{memory, validated.c_kind, make_filter(validated)};
-  });
 }
 
 // Leaves `blocks` and `passes_all` unset.

@@ -1,9 +1,8 @@
 #include "options.hpp"
 
+#include <algorithm>
 #include <array>
-
-#include "bloomline/error.hpp"
-#include "status.hpp"
+#include <cassert>
 
 namespace bloomline::c_api {
 namespace {
@@ -74,8 +73,8 @@ void require_parquet_defaults(const Options& options) {
                             : options.layout != Layout::cache_line            ? "layout"
                                                                               : nullptr;
   if (field != nullptr) {
-    throw Error(Error::Code::invalid_argument,
-                std::string("options.") + field + " is set, but must be 0 for a Parquet filter");
+    throw_error(Code::invalid_argument, "options.{} is set, but must be 0 for a Parquet filter",
+                field);
   }
 }
 
@@ -90,11 +89,16 @@ SharedMemory make_memory_resource(const bloomline_allocator& allocator) {
 
 Kind to_kind(std::int32_t c_kind) { return get_kind_traits(c_kind).kind; }
 
+std::int32_t to_c_kind(Kind kind) {
+  const auto* const row = std::ranges::find(kKindTraits, kind, &KindTraits::kind);
+  assert(row != kKindTraits.end());
+  return static_cast<std::int32_t>(row - kKindTraits.begin());
+}
+
 const char* get_kind_name(std::int32_t c_kind) { return get_kind_traits(c_kind).name; }
 
 void throw_unsupported_kind(std::int32_t c_kind) {
-  throw Error(Error::Code::unsupported,
-              std::string("not supported for kind ") + get_kind_name(c_kind));
+  throw_error(Code::unsupported, "not supported for kind {}", get_kind_name(c_kind));
 }
 
 Layout to_layout(std::int32_t layout, const char* name) {

@@ -7,6 +7,7 @@
 #include "bloomline/c/options.h"
 #include "bloomline/options.hpp"
 #include "bloomline/parquet_type.hpp"
+#include "status.hpp"
 
 namespace bloomline::c_api {
 
@@ -17,6 +18,8 @@ using SharedMemory = std::shared_ptr<std::pmr::memory_resource>;
 SharedMemory make_memory_resource(const bloomline_allocator& allocator);
 
 Kind to_kind(std::int32_t c_kind);
+// `kind` is not Kind::parquet, which has several constants.
+std::int32_t to_c_kind(Kind kind);
 const char* get_kind_name(std::int32_t c_kind);
 [[noreturn]] void throw_unsupported_kind(std::int32_t c_kind);
 
@@ -40,5 +43,22 @@ struct ValidatedOptions {
   ParquetColumnType column_type;
   std::optional<std::size_t> parquet_stored_size;
 };
+
+// Sets `*out` to a new handle of make_value(validated), whose options have the caller's allocator.
+// A Handle has a memory resource, a value and, if it is a filter, a kind.
+template <class Handle>
+bloomline_status create_handle(const char* function_name, const bloomline_options* c_options,
+                               Handle** out, const auto& make_value) {
+  return store_result(function_name, out, "out", [&] {
+    ValidatedOptions validated(c_options);
+    const SharedMemory memory = make_memory_resource(validated.allocator);
+    validated.options.memory = memory.get();
+    if constexpr (requires { &Handle::kind; }) {
+      return new Handle{memory, make_value(validated), validated.c_kind};
+    } else {
+      return new Handle{memory, make_value(validated)};
+    }
+  });
+}
 
 }  // namespace bloomline::c_api

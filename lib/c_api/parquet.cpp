@@ -38,9 +38,8 @@ BLOOMLINE_API bloomline_status bloomline_check_any(const bloomline_filter* filte
   return store_result(__func__, out, "out", [&] {
     const auto view = find_view<ParquetColumnFilterView>(require_non_null(filter, "filter"));
     if (!view) {
-      throw Error(Error::Code::incompatible, std::string("filter has kind ") +
-                                                 get_kind_name(filter->kind) +
-                                                 ", but a probe needs a Parquet filter");
+      throw_error(Code::incompatible, "filter has kind {}, but a probe needs a Parquet filter",
+                  get_kind_name(filter->kind));
     }
     return view->check_any(require_non_null(probe, "probe").probe);
   });

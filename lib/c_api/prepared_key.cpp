@@ -75,7 +75,7 @@ BLOOMLINE_API bloomline_status bloomline_serialize_compact(const bloomline_filte
 BLOOMLINE_API bloomline_status bloomline_deserialize_compact(const void* bytes, size_t size,
                                                              const bloomline_options* options,
                                                              bloomline_filter** out) {
-  return create_filter(__func__, options, out, [&](const ValidatedOptions& validated) -> AnyFilter {
+  return create_handle(__func__, options, out, [&](const ValidatedOptions& validated) -> AnyFilter {
     if (validated.kind != Kind::blocked) throw_unsupported_kind(validated.c_kind);
     return Filter::deserialize_compact(require_bytes(bytes, size, "bytes"),
                                        validated.options.memory,

@@ -121,12 +121,9 @@ BLOOMLINE_API bloomline_status bloomline_runtime_filter_serialize_to(
 BLOOMLINE_API bloomline_status bloomline_runtime_filter_deserialize(
     const void* bytes, size_t size, const bloomline_options* options,
     bloomline_runtime_filter** out) {
-  return store_result(__func__, out, "out", [&] {
-    const ValidatedOptions validated(options);
-    const SharedMemory memory = make_memory_resource(validated.allocator);
-    return new bloomline_runtime_filter{
-        memory, RuntimeFilter::deserialize(require_bytes(bytes, size, "bytes"), memory.get(),
-                                           validated.options.key_normalization)};
+  return create_handle(__func__, options, out, [&](const ValidatedOptions& validated) {
+    return RuntimeFilter::deserialize(require_bytes(bytes, size, "bytes"), validated.options.memory,
+                                      validated.options.key_normalization);
   });
 }
 

@@ -6,7 +6,6 @@
 #include <new>
 #include <utility>
 
-#include "bloomline/error.hpp"
 #include "bloomline/target.hpp"
 
 namespace bloomline::c_api {
@@ -15,15 +14,15 @@ namespace {
 // It has a fixed size, so that a failed allocation can be reported.
 thread_local std::array<char, 512> last_error{};
 
-bloomline_status to_status(Error::Code code) {
+bloomline_status to_status(Code code) {
   switch (code) {
-    case Error::Code::invalid_argument: return BLOOMLINE_INVALID_ARGUMENT;
-    case Error::Code::incompatible: return BLOOMLINE_INCOMPATIBLE;
-    case Error::Code::corrupt: return BLOOMLINE_CORRUPT;
-    case Error::Code::unsupported: return BLOOMLINE_UNSUPPORTED;
-    case Error::Code::io: return BLOOMLINE_IO;
-    case Error::Code::truncated: return BLOOMLINE_TRUNCATED;
-    case Error::Code::limit_exceeded: return BLOOMLINE_LIMIT_EXCEEDED;
+    case Code::invalid_argument: return BLOOMLINE_INVALID_ARGUMENT;
+    case Code::incompatible: return BLOOMLINE_INCOMPATIBLE;
+    case Code::corrupt: return BLOOMLINE_CORRUPT;
+    case Code::unsupported: return BLOOMLINE_UNSUPPORTED;
+    case Code::io: return BLOOMLINE_IO;
+    case Code::truncated: return BLOOMLINE_TRUNCATED;
+    case Code::limit_exceeded: return BLOOMLINE_LIMIT_EXCEEDED;
   }
   std::unreachable();
 }
@@ -54,27 +53,20 @@ bloomline_status record_current_exception(const char* function_name) {
 
 void CallbackWriter::write_piece(Bytes piece) {
   if (!write_(context_, piece.data(), piece.size())) {
-    throw Error(Error::Code::io, "the write callback failed for " + std::to_string(piece.size()) +
-                                     " bytes at offset " + std::to_string(offset_));
+    throw_error(Code::io, "the write callback failed for {} bytes at offset {}", piece.size(),
+                offset_);
   }
   offset_ += piece.size();
 }
 
-void throw_null_argument(const char* name) {
-  throw Error(Error::Code::invalid_argument, std::string(name) + " is null");
-}
-
 void throw_out_of_range(const char* name, std::int32_t value, std::int32_t min_value,
                         std::int32_t max_value) {
-  throw Error(Error::Code::invalid_argument, std::string(name) + " is " + std::to_string(value) +
-                                                 ", but must be from " + std::to_string(min_value) +
-                                                 " to " + std::to_string(max_value));
+  throw_error(Code::invalid_argument, "{} is {}, but must be from {} to {}", name, value, min_value,
+              max_value);
 }
 
 void throw_short_output(const char* name, std::size_t size, std::size_t min_size) {
-  throw Error(Error::Code::invalid_argument, std::string(name) + " is " + std::to_string(size) +
-                                                 ", but must be at least " +
-                                                 std::to_string(min_size));
+  throw_error(Code::invalid_argument, "{} is {}, but must be at least {}", name, size, min_size);
 }
 
 extern "C" {

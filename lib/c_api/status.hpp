@@ -7,10 +7,14 @@
 #include <cstdint>
 #include <span>
 
+#include "base/errors.hpp"
 #include "bloomline/bytes.hpp"
 #include "bloomline/c/status.h"
 
 namespace bloomline::c_api {
+
+using detail::Code;
+using detail::throw_error;
 
 // Returns the status of the exception in flight, and sets the last error. It rethrows the unwinding
 // of a cancelled thread, so no caller may be noexcept.
@@ -26,21 +30,20 @@ bloomline_status translate_exceptions(const char* function_name, const Body& bod
   }
 }
 
-[[noreturn]] void throw_null_argument(const char* name);
 [[noreturn]] void throw_out_of_range(const char* name, std::int32_t value, std::int32_t min_value,
                                      std::int32_t max_value);
 [[noreturn]] void throw_short_output(const char* name, std::size_t size, std::size_t min_size);
 
 template <class T>
 T& require_non_null(T* pointer, const char* name) {
-  if (pointer == nullptr) throw_null_argument(name);
+  if (pointer == nullptr) throw_error(Code::invalid_argument, "{} is null", name);
   return *pointer;
 }
 
 // It forms no reference to an element, because arrays may have any alignment.
 template <class T>
 std::span<T> require_span(T* data, std::size_t size, const char* name) {
-  if (data == nullptr && size != 0) throw_null_argument(name);
+  if (data == nullptr && size != 0) throw_error(Code::invalid_argument, "{} is null", name);
   return {data, size};
 }
 

@@ -13,7 +13,7 @@ ParquetColumnFilterView open_parquet_view(const ValidatedOptions& validated, Byt
 bloomline_status open_view(const char* function_name, const void* bytes, std::size_t size,
                            const bloomline_options* options, bool verifies,
                            bloomline_filter** out) {
-  return create_filter(function_name, options, out, [&](const ValidatedOptions& validated) {
+  return create_handle(function_name, options, out, [&](const ValidatedOptions& validated) {
     const Bytes stored = require_bytes(bytes, size, "bytes");
     const KeyNormalization applied = validated.options.key_normalization;
     return visit_kind(validated, [&]<class T>(std::type_identity<T>, const auto&...) {
@@ -25,18 +25,6 @@ bloomline_status open_view(const char* function_name, const void* bytes, std::si
       }
     });
   });
-}
-
-std::int32_t get_stored_c_kind(Kind kind) {
-  switch (kind) {
-    case Kind::blocked: return BLOOMLINE_BLOCKED;
-    case Kind::counting: return BLOOMLINE_COUNTING;
-    case Kind::parquet: return BLOOMLINE_PARQUET_COLUMN;
-    case Kind::scalable: return BLOOMLINE_SCALABLE;
-    case Kind::exact_set: return BLOOMLINE_EXACT_SET;
-    case Kind::filter_index: return BLOOMLINE_INDEX;
-  }
-  std::unreachable();
 }
 
 }  // namespace
@@ -65,7 +53,7 @@ BLOOMLINE_API bloomline_status bloomline_serialize_to(const bloomline_filter* fi
 BLOOMLINE_API bloomline_status bloomline_deserialize(const void* bytes, size_t size,
                                                      const bloomline_options* options,
                                                      bloomline_filter** out) {
-  return create_filter(__func__, options, out, [&](const ValidatedOptions& validated) -> AnyFilter {
+  return create_handle(__func__, options, out, [&](const ValidatedOptions& validated) -> AnyFilter {
     const Bytes stored = require_bytes(bytes, size, "bytes");
     std::pmr::memory_resource* const memory = validated.options.memory;
     const KeyNormalization applied = validated.options.key_normalization;
@@ -95,7 +83,7 @@ BLOOMLINE_API bloomline_status bloomline_open_unverified(const void* bytes, size
 BLOOMLINE_API bloomline_status bloomline_over_blocks(const void* blocks, size_t size,
                                                      const bloomline_options* options,
                                                      bloomline_filter** out) {
-  return create_filter(__func__, options, out, [&](const ValidatedOptions& validated) -> AnyFilter {
+  return create_handle(__func__, options, out, [&](const ValidatedOptions& validated) -> AnyFilter {
     const Bytes bytes = require_bytes(blocks, size, "blocks");
     switch (validated.kind) {
       case Kind::blocked: return FilterView::over_blocks(bytes, validated.options);
@@ -110,7 +98,7 @@ BLOOMLINE_API bloomline_status bloomline_inspect(const void* bytes, size_t size,
                                                  bloomline_info* out) {
   return store_result(__func__, out, "out", [&] {
     const StoredInfo info = inspect(require_bytes(bytes, size, "bytes"));
-    return to_c_info(info, get_stored_c_kind(info.kind));
+    return to_c_info(info, to_c_kind(info.kind));
   });
 }
 
