@@ -36,6 +36,14 @@ class DedupTest(CommandTestCase):
         output = self.run_cli("dedup --fpr 0.01 --count 100", make_keys(0, 200_000))
         self.assertIn(output.count(b"\n"), range(198_000, 200_000))
 
+    def test_count_and_seed_warn_without_an_fpr(self):
+        for option in ("--count", "--seed"):
+            result = self.run_process(f"dedup {option} 5", b"a\nb\na\n")
+            self.assertEqual(result.stdout, b"a\nb\n")
+            self.assertRegex(result.stderr.decode(), f"{option} .* without --fpr")
+            self.assertEqual(self.run_process(f"dedup {option} 5 --fpr 0.1").stderr, b"")
+        self.assertEqual(self.run_process("dedup").stderr, b"")
+
     def test_the_original_record_is_printed(self):
         self.assertEqual(self.run_cli("dedup -i --trim", b" Ab\nab \nAB\nc\n"), b" Ab\nc\n")
         self.assertEqual(self.run_cli("dedup --keys numbers", b"01\n1.0\n2\n"), b"01\n2\n")

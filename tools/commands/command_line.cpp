@@ -165,11 +165,6 @@ void add_fpr_limit_option(CLI::App& command, Arguments& arguments) {
              "filter was sized for");
 }
 
-void add_seed_option(CLI::App& command, Arguments& arguments) {
-  add_option(command, "--seed", kCount, arguments.filter_options.seed,
-             "Changes which absent keys are false positives");
-}
-
 void declare_build(CLI::App& command, Arguments& arguments) {
   add_output_options(command, arguments,
                      "Replace a file that is not a filter, or a populated filter by an empty one");
@@ -177,7 +172,8 @@ void declare_build(CLI::App& command, Arguments& arguments) {
   add_option(command, "-n,--count", kCount, arguments.key_count,
              "Size for this many distinct keys, and use no temporary space");
   command.add_flag("--scalable", arguments.is_scalable, "Make a filter that `add` can grow");
-  add_seed_option(command, arguments);
+  add_option(command, "--seed", kCount, arguments.filter_options.seed,
+             "Changes which absent keys are false positives");
   add_input_options(command, arguments);
   command.footer(
       "Examples:\n"
@@ -219,7 +215,8 @@ void declare_dedup(CLI::App& command, Arguments& arguments) {
              "Remember the printed lines in this file, which is created if it is missing");
   add_option(command, "-n,--count", kCount, arguments.key_count,
              "With --fpr: the expected number of distinct lines, which saves time and memory");
-  add_seed_option(command, arguments);
+  add_option(command, "--seed", kCount, arguments.filter_options.seed,
+             "With --fpr: changes which lines are dropped");
   add_input_options(command, arguments);
   command.footer(
       "A repeat is never printed. By default it keeps a 64-bit hash of each distinct line, in "

@@ -64,7 +64,7 @@ Sample parse_sample(const TablePrefix& prefix, char delimiter, const InputOption
     const bool is_valid = record.status == CsvRecord::Status::complete;
     if (!is_valid || !parser.are_fields_blank()) {
       records.emplace_back(offset, record.text, parser.copy_trimmed_fields());
-      if (!is_valid) records.back().fields.emplace_back("\"");  // Stands for the invalid field.
+      if (!is_valid) records.back().fields.emplace_back("\"");  // Replaces the invalid field.
       sample.split_count += records.back().is_split() ? 1U : 0U;
     }
     offset += record.byte_count;
