@@ -1,8 +1,8 @@
-#include "filter/estimates.hpp"
-
+// Estimates from the occupied cells of a filter.
 #include <cmath>
 
 #include "base/bits.hpp"
+#include "bloomline/detail/filter_calls.hpp"
 #include "kernels/kernel_table.hpp"
 #include "model/model.hpp"
 
@@ -19,14 +19,7 @@ std::uint64_t convert_occupancy_to_count(const FilterData& filter, double occupi
       std::llround(std::log1p(-occupancy) / std::log1p(-filter.k / cell_count)));
 }
 
-}  // namespace
-
-std::uint64_t estimate_key_count(const FilterData& filter) noexcept {
-  return convert_occupancy_to_count(
-      filter, static_cast<double>(
-                  get_kernels(filter).count_nonzero_cells(filter.blocks, filter.get_size_bytes())));
-}
-
+// Estimates the number of distinct keys from at most `max_block_count` evenly spaced blocks.
 std::uint64_t estimate_count_from_sample(const FilterData& filter,
                                          std::uint32_t max_block_count) noexcept {
   if (filter.block_count <= max_block_count) return estimate_key_count(filter);
@@ -42,6 +35,14 @@ std::uint64_t estimate_count_from_sample(const FilterData& filter,
   return convert_occupancy_to_count(filter, static_cast<double>(occupied_count) *
                                                 filter.block_count /
                                                 static_cast<double>(run_count * kRunLength));
+}
+
+}  // namespace
+
+std::uint64_t estimate_key_count(const FilterData& filter) noexcept {
+  return convert_occupancy_to_count(
+      filter, static_cast<double>(
+                  get_kernels(filter).count_nonzero_cells(filter.blocks, filter.get_size_bytes())));
 }
 
 double estimate_filter_fpr(const FilterData& filter) noexcept {

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "base/errors.hpp"
-#include "filter/estimates.hpp"
 #include "kernels/kernel_table.hpp"
 #include "model/model.hpp"
 #include "model/validation.hpp"

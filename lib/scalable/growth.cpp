@@ -77,17 +77,14 @@ struct StagePlan {
   }
 
   [[nodiscard]] bool can_hold(std::uint64_t key_count, std::uint64_t blocks) const {
-    return blocks != 0 &&
-           compute_mean_fpr(format, blocks, k, key_count) <= kLimitedStageMargin * target.fpr;
+    return compute_mean_fpr(format, blocks, k, key_count) <= kLimitedStageMargin * target.fpr;
   }
 
   // Lowers the capacity to what `max_block_count` blocks hold, which may be 0.
   void limit_block_count(std::uint64_t max_block_count) {
     block_count = max_block_count;
-    const auto key_counts = std::views::iota(std::uint64_t{1}, target.key_count + 1);
-    const auto first_too_large = std::ranges::partition_point(
-        key_counts, [&](std::uint64_t key_count) { return can_hold(key_count, block_count); });
-    target.key_count = *first_too_large - 1;
+    target.key_count = std::min(
+        target.key_count, find_capacity(format, k, block_count, kLimitedStageMargin * target.fpr));
   }
 
   [[nodiscard]] FilterStorage allocate(const Options& options) const {
