@@ -1,7 +1,9 @@
 """Generates docs/reference.md and docs/c-reference.md from the contracts in the public headers.
 
 A contract is the `///` comment above a declaration, or the `///<` comment after it. A public name
-without one is an error. It needs libclang's Python bindings, such as Debian's python3-clang-22.
+without one is an error. A class also lists the members of its bases in namespace `detail`.
+
+It needs libclang's Python bindings, such as Debian's python3-clang-22.
 """
 
 import argparse
@@ -10,7 +12,7 @@ import sys
 import textwrap
 from collections.abc import Iterator
 from functools import cache
-from itertools import takewhile
+from itertools import groupby, takewhile
 from pathlib import Path
 
 from clang.cindex import AccessSpecifier, Cursor, CursorKind, Diagnostic, Index, TranslationUnit
@@ -31,8 +33,11 @@ RECORD_KINDS = (CursorKind.CLASS_DECL, CursorKind.STRUCT_DECL, CursorKind.CLASS_
 IGNORED_KINDS = (
     CursorKind.CXX_ACCESS_SPEC_DECL,
     CursorKind.DESTRUCTOR,
+    CursorKind.TEMPLATE_NON_TYPE_PARAMETER,
     CursorKind.TEMPLATE_TYPE_PARAMETER,
+    CursorKind.USING_DECLARATION,
 )
+HIDDEN_ACCESS = (AccessSpecifier.PRIVATE, AccessSpecifier.PROTECTED)
 INTERNAL_MARKER = "// For the library's own use."
 
 
@@ -59,12 +64,10 @@ def get_signature(cursor: Cursor) -> str:
     """Returns a declaration's source text, without its body, attributes or base classes."""
     source = Path(cursor.location.file.name).read_bytes()
     text = source[cursor.extent.start.offset : cursor.extent.end.offset].decode()
-    text = re.sub(
-        r"//.*|\[\[nodiscard\]\]|BLOOMLINE_(\w*API|LIFETIME_BOUND|HOST_INLINE)\b", "", text
-    )
+    text = re.sub(r"//.*|\[\[\w+\]\]|BLOOMLINE_(\w*API|LIFETIME_BOUND|HOST_INLINE)\b", "", text)
     text = re.sub(r"\b(friend|inline) ", "", text)
     if cursor.kind in (*RECORD_KINDS, CursorKind.ENUM_DECL):
-        text = re.split(r"\s: private|\{", text)[0]
+        text = re.split(r"\s: public detail::|\{", text)[0]
     elif cursor.kind == CursorKind.CONCEPT_DECL:
         text = text.split(" =")[0]
     return re.sub(r"(?<=\() | (?=[,)])", "", " ".join(text.split()))
@@ -73,7 +76,7 @@ def get_signature(cursor: Cursor) -> str:
 def is_public(cursor: Cursor) -> bool:
     if not cursor.kind.is_declaration() and cursor.kind != CursorKind.CONCEPT_DECL:
         return False
-    if cursor.kind in IGNORED_KINDS or cursor.access_specifier == AccessSpecifier.PRIVATE:
+    if cursor.kind in IGNORED_KINDS or cursor.access_specifier in HIDDEN_ACCESS:
         return False
     if INTERNAL_MARKER in takewhile(bool, get_lines_above(cursor)):
         return False
@@ -107,10 +110,21 @@ def list_members(scope: Cursor) -> Iterator[Cursor]:
                 yield cursor
 
 
+def list_detail_bases(cursor: Cursor) -> Iterator[Cursor]:
+    """Yields the class templates in namespace `detail` that a class derives from, nearest first."""
+    for child in cursor.get_children():
+        if child.kind == CursorKind.CXX_BASE_SPECIFIER:
+            names = [c for c in child.get_children() if c.kind == CursorKind.TEMPLATE_REF]
+            if names and names[0].referenced.semantic_parent.spelling == "detail":
+                base = names[0].referenced.get_definition()
+                yield base
+                yield from list_detail_bases(base)
+
+
 class PageWriter:
     def __init__(self) -> None:
         self.blocks: list[str] = []
-        self.inherited_items: set[str] = set()
+        self.first_subclass_names: dict[str, str] = {}  # By the name of their base.
         self.undocumented_names: list[str] = []
 
     def require_contract(self, cursor: Cursor) -> str:
@@ -126,30 +140,29 @@ class PageWriter:
             return f"- `{get_signature(cursor)}`: {contract}"
         return f"- `{get_signature(cursor)}`\\\n  {contract}"
 
-    def write_inherited_members(self, cursors: list[Cursor]) -> None:
-        """Lists `using` declarations. A contract that an earlier class has is not repeated."""
-        names, items = [], []
-        for cursor in cursors:
-            item = f"- `{cursor.spelling}`: " + self.require_contract(cursor).replace("\n", "\n  ")
-            if item in self.inherited_items:
-                names.append(f"`{cursor.spelling}`")
-            else:
-                items.append(item)
-        self.inherited_items.update(items)
-        if names:
-            items.append(
-                textwrap.fill(f"- As above: {', '.join(names)}.", 100, subsequent_indent="  ")
-            )
-        self.blocks += ["With the signatures of [`Filter`](#filter)'s members:", "\n".join(items)]
+    def write_base_members(self, base: Cursor, class_name: str) -> None:
+        """Lists the members of `base` in full, as members of the class `class_name`."""
+        items = "\n".join(map(self.format_item, list_members(base)))
+        self.blocks.append(re.sub(r"\bSelf", class_name, items))
+        self.first_subclass_names[base.spelling] = class_name
+
+    def write_base_summaries(self, bases: list[Cursor]) -> None:
+        """Lists members that an earlier class has in full, with the first sentence of each."""
+        for other, group in groupby(bases, lambda base: self.first_subclass_names[base.spelling]):
+            items: dict[str, str] = {}
+            for member in (member for base in group for member in list_members(base)):
+                sentence = re.split(r"(?<=\.)\s", get_contract(member))[0].replace("\n", " ")
+                items.setdefault(member.spelling, f"- `{member.spelling}`: {sentence}")
+            self.blocks += [
+                f"With the signatures and contracts of [`{other}`](#{other.lower()})'s members:",
+                "\n".join(items.values()),
+            ]
 
     def write_declarations(self, cursors: list[Cursor]) -> None:
         """Writes one list of the members and functions, and then a section for each type."""
         types = [c for c in cursors if c.kind in (*RECORD_KINDS, CursorKind.ENUM_DECL)]
-        inherited = [c for c in cursors if c.kind == CursorKind.USING_DECLARATION]
-        if items := [c for c in cursors if c not in types and c not in inherited]:
+        if items := [c for c in cursors if c not in types]:
             self.blocks.append("\n".join(map(self.format_item, items)))
-        if inherited:
-            self.write_inherited_members(inherited)
         # A header's main class follows its view, which it needs, but is read first.
         for cursor in sorted(types, key=lambda c: c.spelling.endswith("View")):
             self.write_type(cursor)
@@ -165,7 +178,13 @@ class PageWriter:
             is_nested = cursor.semantic_parent.kind in RECORD_KINDS
             scope = f"{cursor.semantic_parent.spelling}::" if is_nested else ""
             self.blocks += [f"### {scope}{cursor.spelling}", contract]
+        bases = list(list_detail_bases(cursor))
+        listed_bases = [base for base in bases if base.spelling in self.first_subclass_names]
+        for base in bases:
+            if base not in listed_bases:
+                self.write_base_members(base, cursor.spelling)
         self.write_declarations(list(list_members(cursor)))
+        self.write_base_summaries(listed_bases)
 
     def write_page(self, title: str, headers: list[str], arguments: list[str]) -> str:
         unit = Index.create().parse(

@@ -73,10 +73,6 @@ class ParquetFilterView : public ParquetColumnFilterView {
  private:
   explicit ParquetFilterView(const ParquetColumnFilterView& view) noexcept
       : ParquetColumnFilterView(view) {}
-
-  [[nodiscard]] const detail::FilterData& get_filter() const noexcept {
-    return detail::Access::get_data<ParquetColumnFilterView>(*this).filter;
-  }
 };
 
 /// A `ParquetColumnFilter` of physical values of type T. Its factories are those of that class,
@@ -147,10 +143,6 @@ class ParquetFilter : public ParquetColumnFilter {
  private:
   explicit ParquetFilter(ParquetColumnFilter&& filter) noexcept
       : ParquetColumnFilter(std::move(filter)) {}
-
-  [[nodiscard]] const detail::FilterData& get_filter() const noexcept {
-    return detail::Access::get_data<ParquetColumnFilter>(*this).filter;
-  }
 };
 
 }  // namespace bloomline

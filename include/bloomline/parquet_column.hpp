@@ -35,9 +35,7 @@ class ParquetColumnFilter;
 /// Probes a filter in a Parquet file's bytes, in place and at any alignment. The bytes must outlive
 /// the view. Any number of threads may use a view at once.
 class ParquetColumnFilterView
-    : private detail::FilterReaderBase<detail::ParquetData<detail::FilterData>> {
-  using Base = detail::FilterReaderBase<detail::ParquetData<detail::FilterData>>;
-
+    : public detail::FixedSizeFilterBase<detail::ParquetData<detail::FilterData>> {
  public:
   /// Views `filter`, until it is next resized, assigned, moved or destroyed.
   ParquetColumnFilterView(const ParquetColumnFilter& filter BLOOMLINE_LIFETIME_BOUND) noexcept;
@@ -76,59 +74,16 @@ class ParquetColumnFilterView
     return data_.column_type;
   }
 
-  /// Sets bit i of `bitmap` if key i of `keys` may be present, and returns the number of hits.
-  using Base::check_batch;
-
-  /// Writes 1 to `results[i]` if key i of `keys` may be present, else 0, and returns the hit count.
-  using Base::check_batch_bools;
-
-  /// Writes the indices of the rows of `keys` that may be present to `rows`, and returns how many.
-  using Base::select;
-
-  /// Estimates the number of distinct keys, from all the blocks.
-  using Base::estimate_count;
-
-  /// Returns the probability that an absent key checks present, from all the blocks.
-  using Base::estimate_fpr;
-
-  /// Returns the key count and FPR that the filter was sized for, if they are known.
-  using Base::get_sizing_target;
-
-  /// Returns whether the FPR is above twice that of the sizing target, from a sample of the blocks.
-  using Base::is_over_capacity;
-
-  /// Returns the blocks, without a header.
-  using Base::blocks;
-
-  /// Returns the size of the blocks.
-  using Base::size_bytes;
-
-  /// Returns the number of probes per key.
-  using Base::k;
-
-  /// Returns the length of the stored form, in constant time.
-  using Base::serialized_size;
-
-  /// Writes the stored form to a new vector, a buffer or a stream.
-  using Base::serialize;
-
-  /// Passes the stored form to `write` in pieces, without a copy.
-  using Base::serialize_to;
-
-  /// Returns whether this is one full block, which passes every key.
-  using Base::passes_all;
-
-  /// Compares the column types and the blocks.
+  /// Compares the blocks, and the column types without the fields that those do not use.
   friend bool operator==(const ParquetColumnFilterView& left,
                          const ParquetColumnFilterView& right) noexcept {
-    return left.data_.column_type == right.data_.column_type &&
+    return detail::parquet::is_same_type(left.data_.column_type, right.data_.column_type) &&
            detail::is_equal(left.data_.filter, right.data_.filter);
   }
 
  private:
-  friend struct detail::Access;
   ParquetColumnFilterView(const detail::FilterData& filter, const ParquetColumnType& type) noexcept
-      : Base({filter, type}) {}
+      : FixedSizeFilterBase({filter, type}) {}
 };
 
 /// Builds and probes the filter of a Parquet column, with the bytes that other writers produce. Its
@@ -137,9 +92,7 @@ class ParquetColumnFilterView
 /// It is a value, and one that was moved from passes every key. Any number of threads may make
 /// const calls at once, and a non-const call needs exclusive access.
 class ParquetColumnFilter
-    : private detail::FilterWriterBase<detail::ParquetData<detail::FilterStorage>> {
-  using Base = detail::FilterWriterBase<detail::ParquetData<detail::FilterStorage>>;
-
+    : public detail::FixedSizeFilterBase<detail::ParquetData<detail::FilterStorage>> {
  public:
   /// The class that probes this filter's bytes in place.
   using View = ParquetColumnFilterView;
@@ -187,14 +140,19 @@ class ParquetColumnFilter
 
   /// Copies the filter that `view` shows into `memory` (see `Options::memory`).
   explicit ParquetColumnFilter(const View& view, std::pmr::memory_resource* memory = nullptr)
-      : Base({{detail::Access::get_data(view).filter, memory}, view.get_column_type()}) {}
+      : FixedSizeFilterBase(
+            {{detail::Access::get_data(view).filter, memory}, view.get_column_type()}) {}
 
   /// Adds the rows of `keys` that are not null. Throws, before it changes anything, if one of them
-  /// is not representable in the column, or has no unique stored form.
-  using Base::add_batch;
+  /// is not representable in the column, or has no unique stored form. It ignores `scratch`, as
+  /// `check_batch` does.
+  template <Batch Keys>
+  void add_batch(const Keys& keys, std::span<std::byte> scratch = {}) {
+    add_keys(keys, scratch);
+  }
 
   /// Removes every key, and keeps the size.
-  using Base::clear;
+  void clear() noexcept { data_.filter.clear(); }
 
   /// Adds the keys of `other`, at the larger size. Throws `incompatible` for another column type,
   /// and for sizes that do not divide.
@@ -224,62 +182,19 @@ class ParquetColumnFilter
     return data_.column_type;
   }
 
-  /// Sets bit i of `bitmap` if key i of `keys` may be present, and returns the number of hits.
-  using Base::check_batch;
-
-  /// Writes 1 to `results[i]` if key i of `keys` may be present, else 0, and returns the hit count.
-  using Base::check_batch_bools;
-
-  /// Writes the indices of the rows of `keys` that may be present to `rows`, and returns how many.
-  using Base::select;
-
-  /// Estimates the number of distinct keys, from all the blocks.
-  using Base::estimate_count;
-
-  /// Returns the probability that an absent key checks present, from all the blocks.
-  using Base::estimate_fpr;
-
-  /// Returns the key count and FPR that the filter was sized for, if they are known.
-  using Base::get_sizing_target;
-
-  /// Returns whether the FPR is above twice that of the sizing target, from a sample of the blocks.
-  using Base::is_over_capacity;
-
-  /// Returns the blocks, without a header.
-  using Base::blocks;
-
-  /// Returns the size of the blocks.
-  using Base::size_bytes;
-
-  /// Returns the number of probes per key.
-  using Base::k;
-
-  /// Returns the length of the stored form, in constant time.
-  using Base::serialized_size;
-
-  /// Writes the stored form to a new vector, a buffer or a stream.
-  using Base::serialize;
-
-  /// Passes the stored form to `write` in pieces, without a copy.
-  using Base::serialize_to;
-
-  /// Returns whether this is one full block, which passes every key.
-  using Base::passes_all;
-
-  /// Compares the column types and the blocks.
+  /// Compares the blocks, and the column types without the fields that those do not use.
   friend bool operator==(const ParquetColumnFilter& left,
                          const ParquetColumnFilter& right) noexcept {
     return View(left) == View(right);
   }
 
  private:
-  friend struct detail::Access;
   ParquetColumnFilter(detail::FilterStorage&& filter, const ParquetColumnType& type) noexcept
-      : Base({std::move(filter), type}) {}
+      : FixedSizeFilterBase({std::move(filter), type}) {}
 };
 
 inline ParquetColumnFilterView::ParquetColumnFilterView(const ParquetColumnFilter& filter) noexcept
-    : Base({detail::Access::get_data(filter).filter,
-            detail::Access::get_data(filter).column_type}) {}
+    : FixedSizeFilterBase({detail::Access::get_data(filter).filter,
+                           detail::Access::get_data(filter).column_type}) {}
 
 }  // namespace bloomline

@@ -20,9 +20,7 @@ namespace bloomline {
 ///
 /// It is a value, and one that was moved from passes every key. Any number of threads may make
 /// const calls at once, and a non-const call needs exclusive access.
-class ScalableFilter : private detail::FilterWriterBase<detail::ScalableData> {
-  using Base = detail::FilterWriterBase<detail::ScalableData>;
-
+class ScalableFilter : public detail::FilterBase<detail::ScalableData> {
  public:
   /// Makes an empty filter that first grows after `initial_key_count` distinct keys, or after 64 if
   /// that is more. `size_bytes()` never exceeds `max_bytes`: the last stage is cut to fit.
@@ -47,31 +45,40 @@ class ScalableFilter : private detail::FilterWriterBase<detail::ScalableData> {
   }
 
   /// Adds `key`, and grows if the last stage is full.
-  using Base::add;
+  template <Key K>
+  void add(const K& key) {
+    detail::check_and_add_hash(data_, hash(key));
+  }
+  void add(detail::MutableCharArray auto&&) = delete;
 
-  /// Adds the rows of `keys` that are not null. The result equals that of a loop of `add`.
-  using Base::add_batch;
+  /// Adds the rows of `keys` that are not null. The result equals that of a loop of `add`. It
+  /// ignores `scratch`, as `check_batch` does.
+  void add_batch(const Column& keys, [[maybe_unused]] std::span<std::byte> scratch = {}) {
+    detail::add_column(data_, keys.data());
+  }
 
   /// Adds `key`, and returns whether it checked present before.
-  using Base::check_and_add;
+  template <Key K>
+  bool check_and_add(const K& key) {
+    return detail::check_and_add_hash(data_, hash(key));
+  }
+  bool check_and_add(detail::MutableCharArray auto&&) = delete;
 
-  /// Calls `check_and_add` on each row of `keys` in order, and writes the results to `bitmap`.
-  using Base::check_and_add_batch;
+  /// Calls `check_and_add` on each row of `keys` in order, and writes the results to `bitmap`, as
+  /// `Filter::check_and_add_batch` does.
+  std::size_t check_and_add_batch(const Column& keys, std::span<std::uint8_t> bitmap) {
+    return detail::check_and_add_column(data_, keys.data(), bitmap);
+  }
 
   /// Removes every key, and frees all stages but the first.
-  using Base::clear;
+  void clear() noexcept { data_.clear(); }
 
   /// Returns false only if `key` was never added.
-  using Base::check;
-
-  /// Sets bit i of `bitmap` if key i of `keys` may be present, and returns the number of hits.
-  using Base::check_batch;
-
-  /// Writes 1 to `results[i]` if key i of `keys` may be present, else 0, and returns the hit count.
-  using Base::check_batch_bools;
-
-  /// Writes the indices of the rows of `keys` that may be present to `rows`, and returns how many.
-  using Base::select;
+  template <Key K>
+  [[nodiscard]] bool check(const K& key) const noexcept {
+    return detail::check_hash(data_, hash(key));
+  }
+  bool check(detail::MutableCharArray auto&&) const = delete;
 
   /// Returns the number of keys that checked absent when they were added, in constant time. False
   /// positives make it lower than the number of distinct keys, by at most the FPR.
@@ -96,25 +103,18 @@ class ScalableFilter : private detail::FilterWriterBase<detail::ScalableData> {
   }
 
   /// Returns `Options::seed`.
-  using Base::seed;
+  [[nodiscard]] std::uint64_t seed() const noexcept { return data_.first_stage.seed; }
 
   /// Returns `Options::key_kind`.
-  using Base::key_kind;
+  [[nodiscard]] KeyKind key_kind() const noexcept { return data_.first_stage.key_kind; }
 
   /// Returns `Options::key_normalization`.
-  using Base::get_key_normalization;
+  [[nodiscard]] KeyNormalization get_key_normalization() const noexcept {
+    return data_.first_stage.key_normalization;
+  }
 
   /// Returns the layout of the first stage.
-  using Base::get_layout;
-
-  /// Returns the length of the stored form.
-  using Base::serialized_size;
-
-  /// Writes the stored form to a new vector, a buffer or a stream.
-  using Base::serialize;
-
-  /// Passes the stored form to `write` in pieces, without a copy.
-  using Base::serialize_to;
+  [[nodiscard]] Layout get_layout() const noexcept { return detail::get_layout(data_.first_stage); }
 
   /// Compares the stages, and the number of keys in the last one.
   friend bool operator==(const ScalableFilter& left, const ScalableFilter& right) noexcept {
@@ -122,7 +122,7 @@ class ScalableFilter : private detail::FilterWriterBase<detail::ScalableData> {
   }
 
  private:
-  explicit ScalableFilter(detail::ScalableData data) noexcept : Base(std::move(data)) {}
+  explicit ScalableFilter(detail::ScalableData data) noexcept : FilterBase(std::move(data)) {}
 };
 
 }  // namespace bloomline

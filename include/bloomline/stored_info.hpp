@@ -12,8 +12,7 @@ namespace bloomline {
 struct StoredInfo {
   int format_version = 0;     ///< 1, 2 or 3.
   Kind kind = Kind::blocked;  ///< The class that reads it.
-  Shape
-      shape;  ///< For a scalable filter or an exact set, the size of all contents, and a `k` of 0.
+  Shape shape;  ///< For a scalable filter or an exact set: the total size, and a `k` of 0.
   std::uint64_t seed = 0;                       ///< `Options::seed`.
   KeyKind key_kind = KeyKind::unspecified;      ///< `Options::key_kind`.
   std::uint64_t serialized_size = 0;            ///< The length, with the header.

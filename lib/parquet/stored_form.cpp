@@ -177,9 +177,13 @@ std::string format_type(const ParquetColumnType& type) {
   return name;
 }
 
+bool is_same_type(const ParquetColumnType& left, const ParquetColumnType& right) noexcept {
+  return left == right || normalize_type(left) == normalize_type(right);
+}
+
 void require_same_type(const char* call, const ParquetColumnType& left,
                        const ParquetColumnType& right) {
-  if (left != right && normalize_type(left) != normalize_type(right)) {
+  if (!is_same_type(left, right)) {
     throw_error(Code::incompatible,
                 "{}: the filter is for a Parquet column of {}, but the argument is for {}", call,
                 format_type(left), format_type(right));

@@ -215,7 +215,7 @@ std::size_t check_column(const ScalableData& data, const ColumnData& column,
   });
 }
 
-void add_column(ScalableData& data, const ColumnData& column, std::span<std::byte> /*scratch*/) {
+void add_column(ScalableData& data, const ColumnData& column) {
   const KeyColumns keys = make_key_columns(data, column);
   validate_keys("add_batch", keys);
   // The order of the keys decides their stages, so a dictionary is not read in its own order.

@@ -6,7 +6,7 @@ namespace {
 
 constexpr std::size_t kInvalidColumnRows = 3000;  // More than one chunk.
 
-// Every batch call refuses `column`, with `fragment` in its message.
+// Every batch call rejects `column`, with `fragment` in its message.
 void check_column_is_refused(const Column& column, std::string_view fragment) {
   CAPTURE(fragment);
   std::vector<std::uint8_t> bytes(column.size());

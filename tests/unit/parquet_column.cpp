@@ -1,108 +1,7 @@
 // The conversion of keys by logical type, in ParquetColumnFilter, its view and its probe.
-#include <cfenv>
-
-#include "support.hpp"
+#include "parquet_column.hpp"
 
 namespace test::parquet_column {
-namespace {
-
-using Physical = ParquetPhysicalType;
-using Logical = ParquetLogicalType;
-using detail::Int128;
-using std::string_view_literals::operator""sv;
-
-constexpr ParquetColumnType kInt32 = {.physical_type = Physical::int32};
-constexpr ParquetColumnType kInt64 = {.physical_type = Physical::int64};
-constexpr ParquetColumnType kUint32 = {Physical::int32, 0, Logical::unsigned_integer};
-constexpr ParquetColumnType kUint64 = {Physical::int64, 0, Logical::unsigned_integer};
-constexpr ParquetColumnType kFloat16 = {Physical::fixed_len_byte_array, 2, Logical::float16};
-constexpr ParquetColumnType kFloat = {.physical_type = Physical::float32};
-constexpr ParquetColumnType kDouble = {.physical_type = Physical::float64};
-constexpr ParquetColumnType kDate = {Physical::int32, 0, Logical::date};
-constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
-
-constexpr ParquetColumnType make_decimal_type(Physical physical, int scale, int length = 0) {
-  return {physical, length, Logical::decimal, scale};
-}
-
-constexpr ParquetColumnType make_fixed_decimal_type(int length, int scale) {
-  return make_decimal_type(Physical::fixed_len_byte_array, scale, length);
-}
-
-constexpr ParquetColumnType make_timestamp_type(TimeUnit unit) {
-  return {Physical::int64, 0, Logical::timestamp, 0, unit};
-}
-
-// These borrow `value`, which lives until the end of the full expression.
-template <class T>
-Column make_key(const T& value) {
-  return std::span(&value, 1);
-}
-
-Column make_decimal(const auto& value, int scale) {
-  return Column::from_decimals({&value, sizeof value}, sizeof value, scale);
-}
-
-Column make_time(const auto& count, TimeUnit unit) {
-  return Column::from_times(std::span(&count, 1), unit);
-}
-
-Column make_half_float(const std::uint16_t& bits) { return Column::from_half_floats({&bits, 1}); }
-
-// Returns a filter that holds the plain encoding `stored`: a string, or a number's bytes.
-template <class T>
-ParquetFilter<std::string_view> make_filter_with_stored_value(const T& stored) {
-  auto filter = ParquetFilter<std::string_view>::with_bytes(64);
-  if constexpr (std::is_arithmetic_v<T>) {
-    filter.add(std::as_bytes(std::span(&stored, 1)));
-  } else {
-    filter.add(stored);
-  }
-  return filter;
-}
-
-// Returns whether the first key hits, and verifies that a batch and a probe agree on that.
-bool check_blocks(const ParquetColumnType& type, const Column& key, Bytes blocks) {
-  const auto view = ParquetColumnFilterView::over_blocks(type, blocks);
-  const bool is_hit = count_hits(view, key) == 1;
-  CHECK(view.check_any(ParquetColumnProbe(type, key)) == is_hit);
-  return is_hit;
-}
-
-bool hits_uniform_filter(const ParquetColumnType& type, const Column& key, std::uint8_t fill) {
-  return check_blocks(type, key, std::vector<std::uint8_t>(64, fill));
-}
-
-bool is_stored_as(const ParquetColumnType& type, const Column& key, const auto& stored) {
-  const auto expected = make_filter_with_stored_value(stored);
-  auto filter = ParquetColumnFilter::with_bytes(type, 64);
-  filter.add_batch(key);
-  return filter.serialize() == expected.serialize() && check_blocks(type, key, expected.blocks()) &&
-         !hits_uniform_filter(type, key, 0);
-}
-
-bool is_add_rejected(const ParquetColumnType& type, const Column& key, std::string_view cause) {
-  auto filter = ParquetColumnFilter::with_bytes(type, 64);
-  return describe_error_mismatch([&] { filter.add_batch(key); }, Error::Code::invalid_argument,
-                                 {cause})
-      .empty();
-}
-
-bool is_unrepresentable(const ParquetColumnType& type, const Column& key) {
-  return !hits_uniform_filter(type, key, 0xff) &&
-         is_add_rejected(type, key, "is not representable");
-}
-
-bool is_always_present(const ParquetColumnType& type, const Column& key) {
-  return hits_uniform_filter(type, key, 0) && ParquetColumnProbe(type, key).always_matches();
-}
-
-bool is_ambiguous(const ParquetColumnType& type, const Column& key) {
-  return is_always_present(type, key) && is_add_rejected(type, key, "no unique stored form");
-}
-
-}  // namespace
 
 TEST_SUITE_BEGIN("api");
 
@@ -163,99 +62,6 @@ TEST_CASE("a Parquet decimal is found at any width and scale") {
                      '\x80' + std::string(31, '\0')));
   CHECK(is_unrepresentable(make_fixed_decimal_type(32, 6), make_decimal(lowest, 5)));
 }
-
-TEST_CASE("a float equals a Parquet decimal as it does in Filter") {
-  const ParquetColumnType cents = make_decimal_type(Physical::int64, 2);
-  CHECK(is_stored_as(cents, make_key(-19.99), std::int64_t{-1999}));
-  CHECK(is_stored_as(cents, make_key(0.25F), std::int64_t{25}));
-  CHECK(is_unrepresentable(cents, make_key(19.999)));
-  CHECK(is_unrepresentable(cents, make_key(19.99F)));
-  CHECK(is_stored_as(kDouble, make_decimal(-199'900, 4), -19.99));
-  CHECK(is_stored_as(kDouble, make_key(Int128{3} << 100), 0x3p100));
-  CHECK(is_stored_as(kDouble, make_decimal(1, -22), 1e22));
-  // At scale 9, the double's exact value and the decimal that rounds to it are different values.
-  CHECK(is_ambiguous(make_fixed_decimal_type(16, 9), make_key(12'345'678'901'234.1)));
-
-  Random random(1);
-  for (int i = 0; i < 300; ++i) {
-    const auto unscaled = make_random_key<std::int64_t>(random);
-    const auto scale = static_cast<int>(random() % 8);
-    const double nearest = std::stod(std::format("{}e-{}", unscaled, scale));
-    const bool is_equal = hash_decimal({&unscaled, 8}, scale) == hash(nearest);
-    CAPTURE(unscaled);
-    CAPTURE(scale);
-    const ParquetColumnType type = make_decimal_type(Physical::int64, scale);
-    if (!is_always_present(type, make_key(nearest))) {
-      CHECK(check_blocks(type, make_key(nearest),
-                         make_filter_with_stored_value(unscaled).blocks()) == is_equal);
-    }
-  }
-}
-
-TEST_CASE("a Parquet float column rounds a key to nearest, with ties to even") {
-  constexpr float kFloatInfinity = std::numeric_limits<float>::infinity();
-  CHECK(is_stored_as(kFloat, make_key(0x1p-149), 0x1p-149F));
-  CHECK(is_stored_as(kFloat, make_key(0x1p-150), 0.0F));
-  CHECK(is_stored_as(kFloat, make_key(0.1), 0.1F));
-  CHECK(is_stored_as(kFloat, make_key(-kInfinity), -kFloatInfinity));
-  CHECK(is_stored_as(kFloat, make_key(1e300), kFloatInfinity));
-  CHECK(is_stored_as(kFloat, make_key((1 << 24) + 1), 0x1p24F));
-  CHECK(is_stored_as(kFloat, make_half_float(0x0001), 0x1p-24F));
-  CHECK(is_stored_as(kFloat, make_decimal(1, INT32_MAX), 0.0F));
-  CHECK(is_stored_as(kFloat, make_decimal(-1, INT32_MIN), -kFloatInfinity));
-  CHECK(is_stored_as(kDouble, make_key(0.1F), double{0.1F}));
-  CHECK(is_stored_as(kDouble, make_key(INT64_MIN), -0x1p63));
-  CHECK(is_stored_as(kDouble, make_key((std::int64_t{1} << 53) + 3), 0x1p53 + 4));
-  CHECK(is_stored_as(kDouble, make_key(~detail::UInt128{0}), 0x1p128));
-  CHECK(is_stored_as(kFloat16, make_half_float(0x3c00), std::uint16_t{0x3c00}));
-  CHECK(is_stored_as(kFloat16, make_key(-65519), std::uint16_t{0xfbff}));
-  CHECK(is_stored_as(kFloat16, make_key(65520.0F), std::uint16_t{0x7c00}));
-  CHECK(is_stored_as(kFloat16, make_key(2049), std::uint16_t{0x6800}));
-}
-
-TEST_CASE("a decimal is rounded to a Parquet float as strtod rounds its text") {
-  Random random(1);
-  for (int i = 0; i < 1000; ++i) {
-    const Int128 unscaled = Int128{make_random_key<std::int64_t>(random)} * (random() >> i % 64);
-    const int scale = static_cast<int>(i % 2 == 0 ? random() % 700 - 320 : random() % 40);
-    const std::string text = std::format("{}e{}", unscaled, -scale);
-    CAPTURE(text);
-    CHECK(is_stored_as(kDouble, make_decimal(unscaled, scale), std::strtod(text.c_str(), nullptr)));
-    CHECK(is_stored_as(kFloat, make_decimal(unscaled, scale), std::strtof(text.c_str(), nullptr)));
-  }
-}
-
-TEST_CASE("a FLOAT16 check tries both zeros, and a NaN always checks present at any width") {
-  const auto negative_zero = make_filter_with_stored_value(std::uint16_t{0x8000});
-  CHECK(check_blocks(kFloat16, make_half_float(0), negative_zero.blocks()));
-  CHECK(check_blocks(kFloat16, make_key(0), negative_zero.blocks()));
-  CHECK(is_stored_as(kFloat16, make_key(-0.0), std::uint16_t{0x8000}));
-  const auto signaling_nan = std::bit_cast<double>(std::uint64_t{0xfff0000000000001});
-  for (const ParquetColumnType& type : {kFloat16, kFloat, kDouble}) {
-    CHECK(is_always_present(type, make_half_float(0x7c01)));
-    CHECK(is_always_present(type, make_key(signaling_nan)));
-  }
-}
-
-#ifdef __x86_64__
-TEST_CASE("Parquet floats do not depend on the CPU's denormal modes") {
-  auto floats = ParquetFilter<float>::with_bytes(64);
-  auto doubles = ParquetFilter<double>::with_bytes(64);
-  floats.add(0x1p-140F);
-  doubles.add(0x1p-140);
-  const auto zeros = make_filter_with_stored_value(0.0F);
-  std::fenv_t environment;
-  std::fegetenv(&environment);
-  __builtin_ia32_ldmxcsr(__builtin_ia32_stmxcsr() | 0x8040);  // Flush to zero, denormals are zero.
-  CHECK(floats.check(0x1p-140));
-  CHECK(doubles.check(0x1p-140F));
-  CHECK(count_hits(floats, make_key(0x1p-140)) == 1);
-  CHECK(count_hits(doubles, make_key(0x1p-140F)) == 1);
-  CHECK_FALSE(check_blocks(kFloat, make_key(0x1p-140F), zeros.blocks()));
-  CHECK_FALSE(hits_uniform_filter(make_decimal_type(Physical::int32, 2), make_key(5e-324), 0xff));
-  std::fesetenv(&environment);
-}
-#endif
 
 TEST_CASE("a Parquet time is found in any unit") {
   using enum TimeUnit;
@@ -339,6 +145,11 @@ TEST_CASE("Parquet filters and probes of different types are incompatible") {
               "INT32", "INT64");
   // Readers fill the fields that a type does not use in different ways.
   CHECK_FALSE(view.check_any(ParquetColumnProbe({Physical::int32, -1, {}, -1}, make_key(1))));
+  const auto same = ParquetColumnFilter::with_bytes({Physical::int32, -1, {}, -1}, 64);
+  filter.merge(same);
+  CHECK(filter == same);
+  CHECK(view == ParquetColumnFilterView(same));
+  CHECK_FALSE(filter == other);
   CHECK_ERROR(filter.merge(other), incompatible, "merge", "INT32 unsigned");
   CHECK_ERROR(filter.intersect(other), incompatible, "intersect");
 }

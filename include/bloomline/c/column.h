@@ -79,24 +79,24 @@ typedef struct bloomline_column {
   const struct bloomline_column* encoded_values;  ///< The dictionary, or the value of each run.
 } bloomline_column;
 
-/// Returns the key that stands for `key`. It equals that of the equal integer, if there is one.
+/// Returns the 64-bit hash of `key`. It equals that of the equal integer, if there is one.
 BLOOMLINE_API uint64_t bloomline_hash_double(double key);
 
 /// Returns the hash of the equal `double`. Unlike a cast, it keeps a subnormal `key` when the CPU
 /// treats denormals as zero.
 BLOOMLINE_API uint64_t bloomline_hash_float(float key);
 
-/// Returns the key that stands for the `size` bytes at `data`. If `data` is null and `size` is not
+/// Returns the hash of the `size` bytes at `data`. If `data` is null and `size` is not
 /// 0, it sets `bloomline_last_error` and returns `BLOOMLINE_NULL_HASH`.
 BLOOMLINE_API uint64_t bloomline_hash_bytes(const void* data, size_t size);
 
-/// Sets `*out` to the key that stands for `unscaled / 10^scale`, where `unscaled` is a
-/// little-endian two's complement integer of `size` bytes. Equal numbers have one key at any size
+/// Sets `*out` to the hash of `unscaled / 10^scale`, where `unscaled` is a
+/// little-endian two's complement integer of `size` bytes. Equal numbers have one hash at any size
 /// and scale.
 BLOOMLINE_API bloomline_status bloomline_hash_decimal(const void* unscaled, size_t size,
                                                       int32_t scale, uint64_t* out);
 
-/// Sets `*out` to the key that stands for a date, time of day, timestamp or duration of `count`
+/// Sets `*out` to the hash of a date, time of day, timestamp or duration of `count`
 /// units, which is the same in every unit. Gives `BLOOMLINE_INVALID_ARGUMENT` for an unknown
 /// `unit`.
 BLOOMLINE_API bloomline_status bloomline_hash_time(int64_t count, int32_t unit, uint64_t* out);

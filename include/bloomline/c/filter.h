@@ -85,7 +85,7 @@ typedef struct bloomline_info {
   const void* blocks;
   bool passes_all;                                ///< Whether the filter is one full block.
   bloomline_key_normalization key_normalization;  ///< What the writer did to text keys.
-  int32_t format_version;                 ///< 1 or 2 from `bloomline_inspect`, and otherwise 0.
+  int32_t format_version;                 ///< 1 to 3 from `bloomline_inspect`, and otherwise 0.
   bloomline_sizing_target sizing_target;  ///< What the filter was sized for.
 } bloomline_info;
 

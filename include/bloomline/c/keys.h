@@ -19,7 +19,8 @@ extern "C" {
 BLOOMLINE_API bloomline_status bloomline_add(bloomline_filter* filter, uint64_t key);
 
 /// Adds the rows of `keys` that are not null. A scalable filter that cannot grow has added a prefix
-/// of them. A Parquet filter gives `BLOOMLINE_INVALID_ARGUMENT` if its column cannot hold one.
+/// of them. A Parquet filter gives `BLOOMLINE_INVALID_ARGUMENT` if one is not representable in its
+/// column.
 BLOOMLINE_API bloomline_status bloomline_add_batch(bloomline_filter* filter,
                                                    const bloomline_column* keys);
 

@@ -68,7 +68,7 @@ enum {
   BLOOMLINE_LOGICAL_TIME = 4,              ///< TIME.
   BLOOMLINE_LOGICAL_TIMESTAMP = 5,         ///< TIMESTAMP.
   BLOOMLINE_LOGICAL_FLOAT16 = 6,           ///< FLOAT16.
-  BLOOMLINE_LOGICAL_OTHER = 7,             ///< Any other annotation. Always "maybe".
+  BLOOMLINE_LOGICAL_OTHER = 7,             ///< Any other annotation. Always checks present.
   BLOOMLINE_LOGICAL_UNSPECIFIED = 8        ///< The caller gives physical values.
 };
 
@@ -100,7 +100,7 @@ typedef struct bloomline_key_normalization {
 } bloomline_key_normalization;
 
 /// The settings of a new handle. All zeros, or a null pointer to it, gives the defaults. The
-/// Parquet kinds refuse a seed, key kind, key normalization or layout, and any `k` but 8.
+/// Parquet kinds reject a seed, key kind, key normalization or layout, and any `k` but 8.
 typedef struct bloomline_options {
   int32_t kind;      ///< The kind of filter.
   int32_t k;         ///< The number of probes per key: see `Options::k`.

@@ -92,7 +92,7 @@ struct FilterList {
                                                 index * stride);
   }
 
-  // It stands for the list: if most filters are one run with equal settings, it is in that run.
+  // It represents the list: if most filters are one run with equal settings, it is in that run.
   [[nodiscard]] const FilterData& get_middle() const noexcept { return (*this)[count / 2]; }
 };
 

@@ -52,8 +52,12 @@ BLOOMLINE_API void add_column(const FilterData& filter, const ParquetColumnType&
 BLOOMLINE_API ParquetHashes hash_column(const ParquetColumnType& type, const ColumnData& column);
 BLOOMLINE_API bool check_any(const FilterData& filter, const ParquetHashes& probe) noexcept;
 
+// These two ignore the fields that a type does not use.
+BLOOMLINE_API bool is_same_type(const ParquetColumnType& left,
+                                const ParquetColumnType& right) noexcept;
 BLOOMLINE_API void require_same_type(const char* call, const ParquetColumnType& left,
                                      const ParquetColumnType& right);
+
 BLOOMLINE_API void intersect_filters(FilterStorage& filter, const ParquetColumnType& type,
                                      const FilterData& other);
 
@@ -99,11 +103,9 @@ template <class Blocks>
 struct ParquetData {
   Blocks filter;
   ParquetColumnType column_type;
-
-  void clear() noexcept { filter.clear(); }
 };
 
-// The overloads that FilterReaderBase and FilterWriterBase call.
+// The overloads that FilterBase and FixedSizeFilterBase call.
 
 template <class Blocks>
 const FilterData& get_filter_data(const ParquetData<Blocks>& data) noexcept {

@@ -24,10 +24,6 @@ struct BLOOMLINE_API ScalableData {
   std::uint64_t max_bytes;
 };
 
-inline const FilterData& get_filter_data(const ScalableData& data) noexcept {
-  return data.first_stage;
-}
-
 BLOOMLINE_API ScalableData make_scalable(std::uint64_t initial_key_count, double fpr,
                                          const Options& options, std::uint64_t max_bytes);
 BLOOMLINE_API ScalableData read_scalable(Bytes bytes, std::pmr::memory_resource* memory,
@@ -35,12 +31,10 @@ BLOOMLINE_API ScalableData read_scalable(Bytes bytes, std::pmr::memory_resource*
 
 BLOOMLINE_API bool check_hash(const ScalableData& data, std::uint64_t hash) noexcept;
 BLOOMLINE_API bool check_and_add_hash(ScalableData& data, std::uint64_t hash);
-inline void add_hash(ScalableData& data, std::uint64_t hash) { check_and_add_hash(data, hash); }
 
 BLOOMLINE_API std::size_t check_column(const ScalableData& data, const ColumnData& column,
                                        const ResultSpan& results, std::span<std::byte> scratch);
-BLOOMLINE_API void add_column(ScalableData& data, const ColumnData& column,
-                              std::span<std::byte> scratch);
+BLOOMLINE_API void add_column(ScalableData& data, const ColumnData& column);
 BLOOMLINE_API std::size_t check_and_add_column(ScalableData& data, const ColumnData& column,
                                                std::span<std::uint8_t> bitmap);
 
