@@ -77,7 +77,13 @@ std::vector<std::byte> FilterBuilder::serialize() const {
   const auto write_list = [&](std::span<const std::int64_t> hashes) {
     return write_form(KeyForm::list, std::as_bytes(hashes));
   };
-  const std::optional<std::uint64_t> key_count = count_keys_within_limit();
+  // A count can cost as much as the sort. Far below the limit, an upper bound gives the same form.
+  const std::uint64_t entry_count =
+      state_.collector != nullptr ? state_.collector->get_entry_count() : 0;
+  const std::optional<std::uint64_t> key_count =
+      entry_count != 0 && 2 * entry_count < max_bytes_ / detail::kMaxBytesPerKey
+          ? entry_count
+          : count_keys_within_limit();
   if (key_count == 0U) return write_list({});
   if (state_.collector != nullptr && state_.collector->is_dense(summary.bounds, key_count)) {
     detail::RangeBitmap bitmap(summary.bounds, options_.memory);
