@@ -162,7 +162,7 @@ void FilterBuilder::merge_filter(const FilterView& other) {
 }
 
 bool FilterBuilder::can_use_filter(const detail::FilterData& filter) const {
-  return filter.seed == options_.seed && filter.k == options_.k &&
+  return filter.seed == options_.seed && int{filter.k} == options_.k &&
          detail::get_layout(filter) == options_.layout &&
          filter.get_size_bytes() <= std::max<std::uint64_t>(max_bytes_, kBlockBytes) &&
          (!options_.mergeable || std::has_single_bit(filter.block_count));
