@@ -1,4 +1,4 @@
-"""Prefilters the large side of a Spark join, and compares the rows with the plain join's."""
+"""Joins two Spark tables behind a filter, and compares the rows with the plain join's."""
 
 import os
 import sys
@@ -31,13 +31,14 @@ def main() -> None:
     events = make_table(spark, "event", event_count, stride=1)
     users = make_table(spark, "rank", 50_000, stride=97)
 
-    candidates = bloomline.spark.prefilter_join(events, users, on="user")
-    print(f"{candidates.count()} of {event_count} rows reach the shuffle")
-
-    rows = sorted(candidates.join(users, "user").collect())
+    rows = sorted(bloomline.spark.join(events, users, on="user").collect())
     if not rows or rows != sorted(events.join(users, "user").collect()):
-        sys.exit("the prefiltered join differs from the plain join")
+        sys.exit("bloomline.spark.join differs from the plain join")
     print(f"Both joins give the same {len(rows)} rows")
+
+    known_users = bloomline.spark.build_filter(users, "user")
+    candidates = events.where(bloomline.spark.may_contain(known_users, "user"))
+    print(f"{candidates.count()} of {event_count} events pass a filter of the users")
     spark.stop()
 
 

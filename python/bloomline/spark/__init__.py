@@ -1,10 +1,10 @@
-"""Builds filters from Spark DataFrames, and prefilters joins with them.
+"""Joins Spark DataFrames behind a filter, builds filters from them, and applies filters to them.
 
 It needs PySpark and pyarrow, and `bloomline` must be installed on the driver and on every worker.
 """
 
-from bloomline.spark._build import build_filter
-from bloomline.spark._join import prefilter_join
+from bloomline.spark._filters import build_filter, may_contain
+from bloomline.spark._join import join
 from bloomline.spark._sharded import ShardedFilter
 
-__all__ = ["ShardedFilter", "build_filter", "prefilter_join"]
+__all__ = ["ShardedFilter", "build_filter", "join", "may_contain"]

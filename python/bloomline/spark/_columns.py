@@ -22,9 +22,13 @@ def parse_column_names(names: str | Sequence[str], call: str, parameter: str) ->
     return list(names)
 
 
+def quote_name(name: str) -> str:
+    """Return SQL for the top-level column `name`. As in a join's `on`, a dot is part of it."""
+    return "`" + name.replace("`", "``") + "`"
+
+
 def make_column(name: str) -> Column:
-    """Return the top-level column `name`. As in a join's `on`, a dot is part of the name."""
-    return sf.col("`" + name.replace("`", "``") + "`")
+    return sf.col(quote_name(name))
 
 
 def has_collation(type_sql: str) -> bool:

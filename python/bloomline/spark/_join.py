@@ -1,112 +1,128 @@
-"""Drops the rows of a join's large side that cannot match, before the shuffle.
+"""A join that reads its small side once, and filters the large side by those rows."""
 
-Spark's analyzer decides how the key columns are converted, and Spark hashes the converted values
-with xxhash64. So the filter follows Spark's equality, and Python receives 8 bytes for each row.
-"""
+from collections.abc import Mapping, Sequence
 
-import warnings
-from collections.abc import Sequence
-from functools import reduce
-from typing import Any
-
-import pyarrow as pa
-from pyspark.sql import Column, DataFrame
+from pyspark.sql import DataFrame
 from pyspark.sql import functions as sf
 from pyspark.sql.utils import is_remote
 
-from bloomline.spark._build import DEFAULT_MAX_SHARD_BYTES, build_filter
-from bloomline.spark._columns import has_collation, make_column, parse_column_names
-from bloomline.spark._determinism import find_nondeterminism
-from bloomline.spark._sharded import ShardedFilter
+from bloomline.spark._columns import make_column, parse_column_names
+from bloomline.spark._plans import get_broadcast_side, resolve_join_key
+from bloomline.spark._prefilter import is_ordinal, prefilter_rows
+
+_JOIN_TYPES = ("inner", "semi", "left_semi", "leftsemi", "anti", "left_anti", "leftanti")
+
+# Spark's constraint inference takes 2^n steps for a predicate on n aliased columns.
+_MAX_FILTERED_KEY_COUNT = 8
 
 
-def prefilter_join(
+def join(
     large: DataFrame,
     small: DataFrame,
-    on: str | Sequence[str],
-    fpr: float = 0.01,
-    *,
-    max_shard_bytes: int = DEFAULT_MAX_SHARD_BYTES,
+    on: str | Sequence[str] | Mapping[str, str],
+    how: str = "inner",
+    null_safe: bool = False,
 ) -> DataFrame:
-    """Return the rows of `large` that may match a row of `small` in the columns `on`.
+    """Return the rows and columns of `large.join(small, on, how)`, reading less of `large`.
 
-    An inner, left semi or right outer join of the result with `small` has the same rows as that of
-    `large`. About `fpr` of the other rows remain. `small` is read now, and must have the same keys
-    when the join reads it again.
+    `on` has the names of key columns that both sides share, or maps names in `large` to names in
+    `small`. With a mapping, an inner join keeps the key columns of both sides. `how` is "inner",
+    "semi" or "anti". With `null_safe`, keys are compared by `<=>`.
 
-    A column with a collation is left out of the filter, with a RuntimeWarning. If no column
-    remains, or if `small` may have other rows at each evaluation, as after a `limit`, `large`
-    is returned unchanged.
+    The call may evaluate `small` and checkpoint its rows. `large` is read once for each action.
     """
     if is_remote():
-        raise NotImplementedError("prefilter_join needs a SparkContext, which Spark Connect lacks")
-    large_keys, small_keys = [], []
-    for name in parse_column_names(on, "prefilter_join", "on"):
-        try:
-            large_key, small_key = _resolve_join_keys(large, small, name)
-        except _UnsupportedComparison as reason:
-            _warn(f"column {name!r} filters no rows, because {reason}")
-        else:
-            large_keys.append(large_key)
-            small_keys.append(small_key)
-    if not large_keys:
-        return large
-
-    if cause := find_nondeterminism(small):
-        _warn(
-            f"every row passes, because small has {cause} and may have other rows when the join "
-            "reads it; use small = small.localCheckpoint() for this call and for the join"
+        raise NotImplementedError(
+            "join needs Spark's analyzer, which Spark Connect does not expose"
         )
-        return large
-    small_hashes = _drop_nulls(small, small_keys).select(sf.xxhash64(*small_keys).alias("hash"))
-    bloom_filter = build_filter(small_hashes, "hash", fpr, max_shard_bytes=max_shard_bytes)
+    if how not in _JOIN_TYPES:
+        raise ValueError(f"join: how must be 'inner', 'semi' or 'anti', got {how!r}")
+    original_names: dict[str, str] = {}
+    if isinstance(on, Mapping):
+        large_names = parse_column_names(list(on), "join", "on")
+        small_names = parse_column_names(list(on.values()), "join", "on")
+    else:
+        large_names = small_names = parse_column_names(on, "join", "on")
+        large = _rename_duplicate_keys(large, large_names, original_names)
+        small = _rename_duplicate_keys(small, small_names, original_names)
+    name_pairs = list(zip(large_names, small_names, strict=True))
+    if how != "inner":
+        small = small.select([make_column(name) for name in dict.fromkeys(small_names)])
 
-    # Each shard is its own broadcast, so that no value is larger than max_shard_bytes.
-    shards = bloom_filter.shards if isinstance(bloom_filter, ShardedFilter) else [bloom_filter]
-    broadcasts = [large.sparkSession.sparkContext.broadcast(shard) for shard in shards]
+    def join_frames(left: DataFrame, right: DataFrame) -> DataFrame:
+        if isinstance(on, Mapping):
+            return _join_on_pairs(left, right, name_pairs, how, null_safe)
+        joined = left.join(right, large_names, how)
+        if null_safe:
+            # As in Spark's join on names, the keys come first, and those of `right` are dropped.
+            key_columns = [make_column(name) for name in joined.columns[: len(large_names)]]
+            left = left.select(*key_columns, left.drop(*large_names)["*"])
+            joined = _join_on_pairs(left, right, name_pairs, how, null_safe, small_names)
+        return joined.withColumnsRenamed(original_names)
 
-    def check_hashes(hashes: pa.Array) -> pa.Array:
-        filters = [broadcast.value for broadcast in broadcasts]
-        checker = filters[0] if len(filters) == 1 else ShardedFilter(filters)
-        return pa.array(checker.check_batch(hashes))
+    plain_join = join_frames(large, small)
+    # An anti join keeps the rejected rows. Sending them past the join would read `large` twice, and
+    # the two reads may differ. A stream reads its other side again for each batch.
+    if how.endswith("anti") or plain_join.isStreaming:
+        return plain_join
+    keys = [key for pair in name_pairs if (key := resolve_join_key(large, small, *pair))]
+    broadcast_side = get_broadcast_side(plain_join)
+    is_broadcast = broadcast_side == "BuildRight"
+    if (
+        not keys
+        or broadcast_side == "BuildLeft"
+        or (is_broadcast and not any(map(is_ordinal, keys)))
+    ):
+        return plain_join
 
-    # The stubs of PySpark omit this public function.
-    may_match = sf.arrow_udf(check_hashes, "boolean")  # type: ignore[attr-defined]
-    return _drop_nulls(large, large_keys).where(may_match(sf.xxhash64(*large_keys)))
-
-
-class _UnsupportedComparison(Exception):
-    """Values that Spark compares as equal may have different hashes."""
-
-
-def _warn(message: str) -> None:
-    warnings.warn(f"prefilter_join: {message}", RuntimeWarning, stacklevel=3)
-
-
-def _drop_nulls(frame: DataFrame, keys: list[Column]) -> DataFrame:
-    return reduce(lambda rows, key: rows.where(key.isNotNull()), keys, frame)
-
-
-def _resolve_join_keys(large: DataFrame, small: DataFrame, name: str) -> tuple[Column, Column]:
-    """Return the two operands that Spark compares when it joins on the column `name`."""
-    # Casts depend on both types, ANSI mode and Spark's version. No public call gives them.
-    projection = large.join(small, name)._jdf.queryExecution().analyzed()
-    equality = projection.children().head().condition().get()
-    if equality.nodeName() != "EqualTo":
-        raise _UnsupportedComparison(f"Spark compares it by {equality.sql()}")
-    return _rebuild_operand(equality.left(), name), _rebuild_operand(equality.right(), name)
+    snapshot = _checkpoint(small)
+    candidates = prefilter_rows(
+        large, snapshot, keys[:_MAX_FILTERED_KEY_COUNT], null_safe, is_broadcast
+    )
+    # The optimizer removes the empty branch. Until then it lets the analyzer reject an ambiguous
+    # `small[name]` on a self-join's result, which would otherwise resolve to the column of `large`.
+    small = small.limit(0).union(snapshot)
+    # A checkpoint keeps the size estimate of `small`, but not its hints.
+    return join_frames(candidates, sf.broadcast(small) if is_broadcast else small)
 
 
-def _rebuild_operand(expression: Any, name: str) -> Column:
-    """Return a Column that computes the Catalyst `expression` of the column `name`."""
-    type_sql = expression.dataType().sql()
-    if has_collation(type_sql):
-        raise _UnsupportedComparison(f"its type {type_sql} has a collation")
-    match expression.nodeName():
-        case "AttributeReference":
-            return make_column(name)
-        case "Cast":
-            return _rebuild_operand(expression.child(), name).cast(type_sql)
-        case "StringRPad":  # CHAR columns of different lengths are padded to the longer one.
-            return sf.rpad(_rebuild_operand(expression.str(), name), expression.len().value(), " ")
-    raise _UnsupportedComparison(f"Spark compares it as {expression.sql()}")
+def _checkpoint(frame: DataFrame) -> DataFrame:
+    # A DataFrame caches its plan, with the time and the shuffles of its first action.
+    frame = frame.select("*")
+    has_directory = frame.sparkSession.sparkContext.getCheckpointDir() is not None
+    return frame.checkpoint() if has_directory else frame.localCheckpoint()
+
+
+def _rename_duplicate_keys(
+    frame: DataFrame, key_names: list[str], original_names: dict[str, str]
+) -> DataFrame:
+    """Leave each key name to its first column, on which Spark joins. Extend `original_names`."""
+    is_case_sensitive = (
+        str(frame.sparkSession.conf.get("spark.sql.caseSensitive")).lower() == "true"
+    )
+    normalize = str if is_case_sensitive else str.lower
+    names = frame.columns.copy()
+    for key_name in key_names:
+        indices = [i for i, name in enumerate(names) if normalize(name) == normalize(key_name)]
+        for index in indices[1:]:
+            unique_name = f"__bloomline_duplicate{len(original_names)}"
+            original_names[unique_name], names[index] = names[index], unique_name
+    return frame if names == frame.columns else frame.toDF(*names)
+
+
+def _join_on_pairs(
+    left: DataFrame,
+    right: DataFrame,
+    name_pairs: list[tuple[str, str]],
+    how: str,
+    null_safe: bool,
+    dropped_right_names: Sequence[str] = (),
+) -> DataFrame:
+    # The condition uses copies of the keys, whose names are unambiguous even in a self-join.
+    left_keys = {f"__bloomline_left{i}": make_column(p[0]) for i, p in enumerate(name_pairs)}
+    right_keys = {f"__bloomline_right{i}": make_column(p[1]) for i, p in enumerate(name_pairs)}
+    operator = "<=>" if null_safe else "="
+    comparisons = (f"{a} {operator} {b}" for a, b in zip(left_keys, right_keys, strict=True))
+    condition = sf.expr(" AND ".join(comparisons))
+    right = right.withColumns(right_keys).drop(*dropped_right_names)
+    return left.withColumns(left_keys).join(right, condition, how).drop(*left_keys, *right_keys)

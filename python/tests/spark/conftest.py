@@ -30,6 +30,14 @@ def spark(tmp_path_factory):
 
 
 @pytest.fixture
-def set_ansi_mode(spark):
-    yield lambda is_enabled: spark.conf.set("spark.sql.ansi.enabled", is_enabled)
-    spark.conf.unset("spark.sql.ansi.enabled")
+def set_option(spark):
+    """Sets a Spark option until the end of the test."""
+    original_values = {}
+
+    def set_value(name, value):
+        original_values.setdefault(name, spark.conf.get(name))
+        spark.conf.set(name, value)
+
+    yield set_value
+    for name, value in original_values.items():
+        spark.conf.set(name, value)
