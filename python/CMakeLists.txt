@@ -10,6 +10,7 @@ execute_process(
 get_directory_property(warning_options COMPILE_OPTIONS)
 set_directory_properties(PROPERTIES COMPILE_OPTIONS "")
 find_package(nanobind 3.1 CONFIG REQUIRED)
+find_package(Threads REQUIRED)
 set(CMAKE_UNITY_BUILD OFF)
 
 nanobind_add_module(
@@ -29,11 +30,15 @@ nanobind_add_module(
   src/keys/key_context.cpp
   src/keys/numpy_column.cpp
   src/keys/range_bounds.cpp
+  src/keys/slice_reader.cpp
   src/keys/text_normalizer.cpp
   src/module.cpp
+  src/signatures.cpp
+  src/threads/slice_loop.cpp
   src/threads/synchronized.cpp)
-target_include_directories(bloomline-python PRIVATE src)
-target_link_libraries(bloomline-python PRIVATE bloomline::bloomline bloomline_normalization)
+target_include_directories(bloomline-python PRIVATE src ${PROJECT_SOURCE_DIR}/lib)
+target_link_libraries(bloomline-python PRIVATE bloomline::bloomline bloomline_normalization
+                                               Threads::Threads)
 # -O2 compiles the binding templates in two thirds of the time of -O3.
 target_compile_options(bloomline-python PRIVATE ${warning_options} $<$<CONFIG:Release>:-O2>)
 

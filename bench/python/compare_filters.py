@@ -140,17 +140,43 @@ def compare_key_type(title: str, arrays: Sequence[Any], round_count: int) -> Non
     print_row(["Bits per key", *bits, "", ""])
 
 
+def call_with_threads(thread_count: int | None, call: Callable[[Any], object], keys: Any) -> None:
+    bloomline.set_thread_count(thread_count)
+    call(keys)
+
+
+def compare_thread_counts(key_counts: Sequence[int], round_count: int) -> None:
+    """Print the time of large batches on one thread, and with the default of one for each CPU."""
+    print_header("Large batches, ns per key", "Call", "One thread", "All CPUs", "Speedup")
+    for key_count in key_counts:
+        integers = np.random.default_rng(3).integers(0, 2**40, key_count)
+        for title, keys in ("integers", integers), ("strings", pa.array(integers).cast("string")):
+            bloom_filter = bloomline.Filter.for_fpr(key_count, FPR)
+            bloom_filter.add_batch(keys[: key_count // 2])
+            for call in bloom_filter.check_batch, bloom_filter.select, bloom_filter.add_batch:
+                tasks = {
+                    "one": partial(call_with_threads, 1, call, keys),
+                    "all": partial(call_with_threads, None, call, keys),
+                }
+                seconds = measure_medians(tasks, 3 * round_count)
+                times = [f"{1e9 * value / key_count:.1f}" for value in seconds.values()]
+                speedup = f"{seconds['one'] / seconds['all']:.2f}"
+                print_row([f"{key_count:,} {title}", f"`{call.__name__}`", *times, speedup])
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--key-count", type=int, default=500_000)
     parser.add_argument("--rounds", type=int, default=3)
     arguments = parser.parse_args()
 
+    bloomline.set_thread_count(1)  # As the peers have.
     integers = np.random.default_rng(1).integers(0, 2**60, (2, arguments.key_count))
     print(f"{arguments.key_count} keys, requested FPR {FPR}, target {bloomline.active_target()}")
     compare_key_type("Integers", list(integers), arguments.rounds)
     strings = np.strings.add("user-", (integers >> 20).astype("U13"))
     compare_key_type("Strings", list(strings), arguments.rounds)
+    compare_thread_counts([1_000_000, 10_000_000], arguments.rounds)
 
 
 if __name__ == "__main__":

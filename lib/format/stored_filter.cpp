@@ -1,5 +1,6 @@
 // The stored form of Filter and CountingFilter: a header, the blocks and the overflow entries.
 #include <algorithm>
+#include <memory>
 
 #include "base/errors.hpp"
 #include "base/memory.hpp"
@@ -30,6 +31,20 @@ std::pmr::vector<OverflowEntry> copy_sorted_entries(const FilterData& filter) {
   return entries;
 }
 
+Options get_stored_options(const StoredInfo& info) {
+  return {.seed = info.seed,
+          .k = info.shape.k,
+          .key_kind = info.key_kind,
+          .key_normalization = info.key_normalization,
+          .layout = info.shape.layout};
+}
+
+void require_checksum(const FileHeader& header, std::uint64_t checksum) {
+  if (checksum != header.content_checksum) {
+    throw_error(Code::corrupt, "corrupt filter: the blocks do not match their checksum");
+  }
+}
+
 }  // namespace
 
 FilterData open_stored(FilterFamily family, Bytes bytes, Verification verification,
@@ -37,11 +52,7 @@ FilterData open_stored(FilterFamily family, Bytes bytes, Verification verificati
   const FileHeader header = read_header(bytes, family.kind, bytes.size());
   const StoredInfo info = to_stored_info(header);
   FilterData filter = view_blocks(family, bytes.subspan(kHeaderBytes, info.shape.size_bytes),
-                                  {.seed = info.seed,
-                                   .k = info.shape.k,
-                                   .key_kind = info.key_kind,
-                                   .key_normalization = info.key_normalization,
-                                   .layout = info.shape.layout});
+                                  get_stored_options(info));
   filter.sizing_target = header.sizing_target;
   filter.stored_overflow_count = header.entry_count;
   // No normalization can change the results of a filter that passes every key.
@@ -53,10 +64,39 @@ FilterData open_stored(FilterFamily family, Bytes bytes, Verification verificati
   std::uint64_t checksum = compute_blocks_checksum(filter);
   for_each_overflow_entry(
       filter, [&](const OverflowEntry& entry) { checksum = extend_checksum(checksum, entry); });
-  if (checksum != header.content_checksum) {
-    throw_error(Code::corrupt, "corrupt filter: the blocks do not match their checksum");
-  }
+  require_checksum(header, checksum);
   validate_stored_entries(filter);
+  return filter;
+}
+
+FilterStorage read_stored(FilterFamily family, Bytes header_bytes, InputReader read) {
+  validate_identity(header_bytes, family.kind);
+  const StoredInfo info = inspect(header_bytes);
+  const FileHeader header = read_header(header_bytes, family.kind, info.serialized_size);
+  FilterStorage filter(
+      describe_filter(family, info.shape, get_stored_options(info), header.sizing_target), nullptr);
+  std::uint64_t byte_count = kHeaderBytes + read({filter.blocks, filter.get_size_bytes()});
+
+  // Room for one more entry reveals trailing bytes, for which read_header throws.
+  const auto entry_buffer =
+      std::make_unique_for_overwrite<OverflowEntry[]>(std::size_t{header.entry_count} + 1);
+  const std::span entries(entry_buffer.get(), header.entry_count);
+  byte_count += read(std::as_writable_bytes(std::span(entries.data(), entries.size() + 1)));
+  read_header(header_bytes, family.kind, byte_count);
+  require_checksum(
+      header, std::ranges::fold_left(entries, compute_blocks_checksum(filter), extend_checksum));
+
+  std::uint64_t min_index = 0;
+  for (const auto [index, count] : entries) {
+    if (index < min_index || index >= filter.block_count * kCountersPerBlock ||
+        get_counter(filter, index) != kSaturatedCount || count < kSaturatedCount ||
+        count > kStuckCount) {
+      throw_error(Code::corrupt, "corrupt filter: an overflow entry has index {} and count {}",
+                  index, count);
+    }
+    set_exact_count_or_throw(filter, index, static_cast<std::uint32_t>(count));
+    min_index = index + 1;
+  }
   return filter;
 }
 

@@ -7,6 +7,7 @@ array, or an object with the Arrow PyCapsule interface. Every object may be shar
 The modules `bloomline.parquet` and `bloomline.spark` are imported separately.
 """
 
+from bloomline._files import load
 from bloomline._native import (
     NULL_HASH,
     CountingFilter,
@@ -20,9 +21,12 @@ from bloomline._native import (
     hash_batch,
 )
 from bloomline._native import hash as hash  # Not in __all__, so that `import *` keeps the builtin.
+from bloomline._threads import set_thread_count
 from bloomline._types import (
     Batch,
+    CorruptFilterError,
     Hashes,
+    IncompatibleFilterError,
     Key,
     KeyBounds,
     KeyNormalization,
@@ -34,11 +38,13 @@ from bloomline._types import (
 __all__ = [
     "NULL_HASH",
     "Batch",
+    "CorruptFilterError",
     "CountingFilter",
     "Filter",
     "FilterBuilder",
     "FilterIndex",
     "Hashes",
+    "IncompatibleFilterError",
     "Key",
     "KeyBounds",
     "KeyNormalization",
@@ -50,4 +56,6 @@ __all__ = [
     "__version__",
     "active_target",
     "hash_batch",
+    "load",
+    "set_thread_count",
 ]

@@ -1,6 +1,8 @@
 """Decides how the extension module reads a batch of keys."""
 
+import itertools
 import sys
+from collections.abc import Iterator, Mapping, MappingView, Sequence, Set
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -27,12 +29,32 @@ class ArrowValues(NamedTuple):
     """An object with the Arrow PyCapsule interface."""
 
     exporter: Any
+    is_stream: bool = False  # Its arrays may not all be in memory.
+
+
+class _ArrayObjects:
+    """The elements of a NumPy array, which are converted to objects a few thousand at a time."""
+
+    def __init__(self, array: NDArray[Any]) -> None:
+        self.array = array
+
+    def __iter__(self) -> Iterator[Any]:
+        starts = range(0, len(self.array), 4096)
+        return itertools.chain.from_iterable(self.array[i : i + 4096].tolist() for i in starts)
 
 
 def prepare_batch(keys: Any, call: str) -> Any:
-    """Return `keys` as one of the records above, or as a list, tuple or iterator of keys."""
+    """Return `keys` as one of the records above, or as an iterable of keys.
+
+    That is an iterator unless all the keys are in memory.
+    """
     if isinstance(keys, list | tuple):
         return keys
+    pyarrow = sys.modules.get("pyarrow")
+    if pyarrow and isinstance(
+        keys, (pyarrow.Array, pyarrow.Table, pyarrow.RecordBatch, pyarrow.ChunkedArray)
+    ):
+        return ArrowValues(keys)
     if isinstance(keys, np.ndarray):
         return _prepare_numpy(keys, call)
     if isinstance(keys, str | bytes | bytearray | memoryview):
@@ -53,9 +75,13 @@ def prepare_batch(keys: Any, call: str) -> Any:
             return keys.to_list()
         if isinstance(keys, polars.DataFrame) and any(each in unexportable for each in keys.dtypes):
             return _prepare_columns(keys.get_columns(), call)
+        if isinstance(keys, polars.Series | polars.DataFrame):
+            return ArrowValues(keys)
     # The type is inspected because data frames treat unknown attributes as column names.
     if hasattr(type(keys), "__arrow_c_array__") or hasattr(type(keys), "__arrow_c_stream__"):
-        return ArrowValues(keys)
+        return ArrowValues(keys, is_stream=True)
+    if isinstance(keys, Set | Mapping | MappingView | Sequence) and not isinstance(keys, range):
+        return keys
     try:
         return iter(keys)
     except TypeError as error:
@@ -80,7 +106,7 @@ def _prepare_numpy(array: NDArray[Any], call: str) -> Any:
     if dtype.names is not None:
         return _prepare_columns([array[name] for name in dtype.names], call)
     if dtype.kind in "OT" or dtype.type is np.longdouble:
-        return array.tolist()
+        return _ArrayObjects(array)
 
     mask = None
     # Importing numpy.ma is slow, and without it there is no masked array.

@@ -3,7 +3,7 @@
 import math
 import sys
 from datetime import date, time, timedelta
-from decimal import Decimal
+from decimal import MAX_EMAX, MAX_PREC, MIN_EMIN, Context, Decimal
 from typing import Any
 from uuid import UUID
 
@@ -20,6 +20,8 @@ _UNIT_REPLACEMENTS = {
 # Hashing a longer number can take quadratic time. The longest longdouble has 11,514 digits.
 _MAX_DIGIT_COUNT = 20_000
 _INTEGER_LIMIT = 10**_MAX_DIGIT_COUNT
+
+_EXACT_CONTEXT = Context(prec=MAX_PREC, Emin=MIN_EMIN, Emax=MAX_EMAX, clamp=0)
 
 
 class ScaledInteger(tuple[bytes, int]):
@@ -92,15 +94,14 @@ def _encode_number(unscaled: int, scale: int) -> ScaledInteger:
 
 
 def _convert_decimal(key: Decimal, call: str) -> object:
-    sign, digits, exponent = key.as_tuple()
+    _, digits, exponent = key.as_tuple()
     if not isinstance(exponent, int):
         return math.nan if key.is_nan() else float(key)
     if len(digits) > _MAX_DIGIT_COUNT:
         raise _make_digit_count_error(call)
     if abs(exponent) >= 2**31:
         raise OverflowError(f"{call}: the exponent of the key {key!r} must be within ±2**31")
-    # Unlike Decimal.scaleb, the constructor does not round to the context's precision.
-    return _encode_number(int(Decimal((sign, digits, 0))), -exponent)
+    return _encode_number(int(key.scaleb(-exponent, _EXACT_CONTEXT)), -exponent)
 
 
 def _convert_arrow_scalar(key: Any, pyarrow: Any, call: str) -> object:

@@ -1,6 +1,5 @@
-import os
 from collections.abc import Iterable
-from typing import ClassVar, Self, TypeAlias, Unpack, final, type_check_only
+from typing import ClassVar, Self, Unpack, final, type_check_only
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,6 +7,7 @@ from typing_extensions import Buffer
 
 from bloomline._types import (
     Batch,
+    Count,
     Key,
     KeyBounds,
     KeyKind,
@@ -15,12 +15,11 @@ from bloomline._types import (
     Layout,
     Nulls,
     Options,
+    PathOrFile,
     Shape,
     SizingTarget,
     Value,
 )
-
-_Path: TypeAlias = str | bytes | os.PathLike[str] | os.PathLike[bytes]
 
 __version__: str
 NULL_HASH: int
@@ -37,14 +36,14 @@ class _Stored:
     def key_kind(self) -> KeyKind: ...
     def get_key_normalization(self) -> KeyNormalization: ...
     def serialize(self) -> bytes: ...
-    def save(self, path: _Path) -> None: ...
+    def save(self, path: PathOrFile) -> None: ...
 
 @type_check_only
 class _Loadable:
     @classmethod
     def deserialize(cls, data: Buffer) -> Self: ...
     @classmethod
-    def load(cls, path: _Path) -> Self: ...
+    def load(cls, path: PathOrFile, *, mmap: bool = False) -> Self: ...
 
 @type_check_only
 class _Checking:
@@ -87,21 +86,21 @@ class _AnyFilter(_KeyContainer, _Checking):
 @type_check_only
 class _FixedSizeFilter(_AnyFilter, _Mergeable, _Loadable):
     @classmethod
-    def for_fpr(cls, key_count: int, fpr: float, **options: Unpack[Options]) -> Self: ...
+    def for_fpr(cls, key_count: Count, fpr: float, **options: Unpack[Options]) -> Self: ...
     @classmethod
     def for_bits_per_key(
-        cls, key_count: int, bits_per_key: float, **options: Unpack[Options]
+        cls, key_count: Count, bits_per_key: float, **options: Unpack[Options]
     ) -> Self: ...
     @classmethod
-    def with_bytes(cls, size_bytes: int, **options: Unpack[Options]) -> Self: ...
+    def with_bytes(cls, size_bytes: Count, **options: Unpack[Options]) -> Self: ...
     @staticmethod
-    def shape_for_fpr(key_count: int, fpr: float, **options: Unpack[Options]) -> Shape: ...
+    def shape_for_fpr(key_count: Count, fpr: float, **options: Unpack[Options]) -> Shape: ...
     @staticmethod
     def shape_for_bits_per_key(
-        key_count: int, bits_per_key: float, **options: Unpack[Options]
+        key_count: Count, bits_per_key: float, **options: Unpack[Options]
     ) -> Shape: ...
     @staticmethod
-    def model_fpr(shape: Shape, key_count: int) -> float: ...
+    def model_fpr(shape: Shape, key_count: Count) -> float: ...
     def k(self) -> int: ...
     def is_over_capacity(self) -> bool: ...
     def passes_all(self) -> bool: ...
@@ -126,26 +125,28 @@ class CountingFilter(_FixedSizeFilter):
 class ScalableFilter(_AnyFilter, _Deduplicating):
     @staticmethod
     def for_fpr(
-        initial_key_count: int,
+        initial_key_count: Count,
         fpr: float,
         *,
-        max_bytes: int | None = None,
+        max_bytes: Count | None = None,
         **options: Unpack[Options],
     ) -> ScalableFilter: ...
     @staticmethod
-    def deserialize(data: Buffer, *, max_bytes: int | None = None) -> ScalableFilter: ...
+    def deserialize(data: Buffer, *, max_bytes: Count | None = None) -> ScalableFilter: ...
     @staticmethod
-    def load(path: _Path, *, max_bytes: int | None = None) -> ScalableFilter: ...
+    def load(
+        path: PathOrFile, *, mmap: bool = False, max_bytes: Count | None = None
+    ) -> ScalableFilter: ...
     def get_stage_count(self) -> int: ...
 
 @final
 class FilterBuilder(_KeyContainer, _Mergeable, _Loadable):
     def __init__(
-        self, fpr: float, *, max_bytes: int | None = None, **options: Unpack[Options]
+        self, fpr: float, *, max_bytes: Count | None = None, **options: Unpack[Options]
     ) -> None: ...
     @staticmethod
     def for_bits_per_key(
-        bits_per_key: float, *, max_bytes: int | None = None, **options: Unpack[Options]
+        bits_per_key: float, *, max_bytes: Count | None = None, **options: Unpack[Options]
     ) -> FilterBuilder: ...
     def add_rows(self, keys: Batch) -> None: ...
     def build_filter(self) -> Filter: ...
@@ -165,7 +166,7 @@ class RuntimeFilter(_Checking, _Stored, _Loadable):
         self, min_keys: Batch, max_keys: Batch, *, nulls: Nulls = "miss"
     ) -> NDArray[np.bool]: ...
     def get_bounds(self) -> KeyBounds | None: ...
-    def copy_keys(self, max_count: int) -> list[int] | None: ...
+    def copy_keys(self, max_count: Count) -> list[int] | None: ...
 
 @final
 class FilterIndex(_Stored, _Loadable):

@@ -1,16 +1,40 @@
 """The types of the package's arguments and results."""
 
+import io
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date, time, timedelta
 from decimal import Decimal
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, TypeAlias, TypedDict, final
+from typing import (
+    IO,
+    TYPE_CHECKING,
+    Any,
+    Literal,
+    NamedTuple,
+    Protocol,
+    TypeAlias,
+    TypedDict,
+    final,
+)
 from uuid import UUID
 
 import numpy as np
 
 if TYPE_CHECKING:
     from bloomline._native import CountingFilter, Filter, ScalableFilter
+
+
+class CorruptFilterError(ValueError):
+    """Stored bytes are truncated or corrupt, or are not a filter."""
+
+    __module__ = "bloomline"
+
+
+class IncompatibleFilterError(ValueError):
+    """Filters or builders cannot be combined, because their sizes or options differ."""
+
+    __module__ = "bloomline"
 
 
 class ArrowArrayExporter(Protocol):
@@ -37,6 +61,9 @@ Value: TypeAlias = (
 )
 Key: TypeAlias = Value | tuple[Value, ...]
 Batch: TypeAlias = Iterable[Key] | ArrowArrayExporter | ArrowStreamExporter | Hashes
+
+Count: TypeAlias = int | float  # A float must be a whole number, such as 1e6.
+PathOrFile: TypeAlias = str | bytes | os.PathLike[str] | os.PathLike[bytes] | IO[bytes] | io.IOBase
 
 Layout: TypeAlias = Literal["cache_line", "register_blocked"]
 KeyKind: TypeAlias = Literal["unspecified", "text", "numbers"]

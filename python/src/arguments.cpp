@@ -1,6 +1,7 @@
 #include "arguments.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 namespace bloomline::python {
@@ -41,11 +42,13 @@ KeyNormalization parse_key_normalization(nb::handle value, const char* call) {
 }
 
 std::uint64_t parse_uint64(nb::handle value, const char* call, const char* parameter) {
-  if (!PyIndex_Check(value.ptr())) {
-    raise_error(PyExc_TypeError, "{}: {} must be an int, got {!r}", call, parameter, value);
+  const bool is_whole_float =
+      PyFloat_Check(value.ptr()) && std::fmod(PyFloat_AS_DOUBLE(value.ptr()), 1) == 0;
+  if (!is_whole_float && !PyIndex_Check(value.ptr())) {
+    raise_error(PyExc_TypeError, "{}: {} must be a whole number, got {!r}", call, parameter, value);
   }
   std::uint64_t result = 0;
-  if (!nb::try_cast(steal_or_throw(PyNumber_Index(value.ptr())), result)) {
+  if (!nb::try_cast(steal_or_throw(PyNumber_Long(value.ptr())), result)) {
     raise_error(PyExc_ValueError, "{}: {} must be in [0, 2**64), got {}", call, parameter, value);
   }
   return result;

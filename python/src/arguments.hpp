@@ -29,6 +29,7 @@ Enum parse_name(nb::handle value, const Named<Enum> (&names)[kCount], const char
               value);
 }
 
+// It also takes a float that is a whole number, such as 1e6.
 std::uint64_t parse_uint64(nb::handle value, const char* call, const char* parameter);
 
 // None means no limit.

@@ -31,6 +31,8 @@ void initialize_imports() {
       .numpy_values_type = import_from("bloomline._batches", "NumpyValues").release(),
       .arrow_values_type = import_from("bloomline._batches", "ArrowValues").release(),
       .hashes_type = import_from("bloomline._types", "Hashes").release(),
+      .corrupt_error = import_from("bloomline._types", "CorruptFilterError").release(),
+      .incompatible_error = import_from("bloomline._types", "IncompatibleFilterError").release(),
       .check_name = steal_or_throw(PyUnicode_InternFromString("check")).release(),
       .general_add_name = steal_or_throw(PyUnicode_InternFromString("_add")).release(),
   };

@@ -18,6 +18,7 @@ struct Imports {
   nb::handle convert_key, scaled_integer_type, time_count_type;
   nb::handle prepare_batch, separate_columns_type, numpy_values_type, arrow_values_type,
       hashes_type;
+  nb::handle corrupt_error, incompatible_error;
   nb::handle check_name, general_add_name;
 };
 const Imports& get_imports() noexcept;
@@ -37,6 +38,19 @@ template <class... Arguments>
 inline nb::object steal_or_throw(PyObject* result) {
   if (result == nullptr) throw nb::python_error();
   return nb::steal(result);
+}
+
+// Runs the handlers of pending signals, and throws what they raise.
+inline void check_signals() {
+  if (PyErr_CheckSignals() != 0) throw nb::python_error();
+}
+
+// A loop over Python objects calls this with the index of each, so that Ctrl-C interrupts it.
+inline void check_signals_periodically(std::size_t index) {
+  constexpr std::size_t kInterval = 16384;
+  if (index % kInterval == kInterval - 1) [[unlikely]] {
+    check_signals();
+  }
 }
 
 // An export through the buffer protocol. It keeps the memory alive and unmoved.

@@ -8,9 +8,8 @@
 #include "bloomline/error.hpp"
 #include "bloomline/target.hpp"
 #include "classes/bindings.hpp"
-#include "keys/incomplete_rows.hpp"
 #include "keys/key.hpp"
-#include "keys/key_batch.hpp"
+#include "threads/slice_loop.hpp"
 
 namespace bloomline::python {
 namespace {
@@ -19,11 +18,11 @@ PyObject* get_exception_type(Error::Code code) {
   switch (code) {
     case Error::Code::io: return PyExc_OSError;
     case Error::Code::limit_exceeded: return PyExc_MemoryError;
-    case Error::Code::invalid_argument:
-    case Error::Code::incompatible:
+    case Error::Code::incompatible: return get_imports().incompatible_error.ptr();
     case Error::Code::corrupt:
-    case Error::Code::unsupported:
-    case Error::Code::truncated: break;
+    case Error::Code::truncated: return get_imports().corrupt_error.ptr();
+    case Error::Code::invalid_argument:
+    case Error::Code::unsupported: break;
   }
   return PyExc_ValueError;
 }
@@ -58,34 +57,41 @@ std::uint64_t hash_single_key(nb::handle key, nb::handle key_normalization) {
   return key_hash ? key_hash->value : kNullHash;
 }
 
-nb::object make_hash_array(nb::handle keys, const KeyContext& context) {
-  KeyBatch batch(keys, context);
-  const ResultArray<std::uint64_t> hashes(batch.size(), get_imports().uint64_dtype);
-  batch.write_hashes(hashes.elements);
-  return hashes.array;
+// Returns the hash of each row, and kNullHash for a null. It calls visit(slice) with each slice.
+nb::object make_hash_array(KeyBatch& batch, Threads threads, auto visit) {
+  return concatenate_parts(batch, [&] {
+    const ResultArray<std::uint64_t> hashes(batch.size(), get_imports().uint64_dtype);
+    for_each_slice(batch, threads, [&](const KeySlice& slice) {
+      hash_batch({slice.keys}, slice.get_rows(hashes.elements));
+      visit(slice);
+    });
+    return hashes.array;
+  });
 }
 
 nb::object hash_keys(nb::handle keys, nb::handle key_normalization) {
-  return make_hash_array(keys, make_hash_context("hash_batch", key_normalization));
+  KeyBatch batch(keys, make_hash_context("hash_batch", key_normalization));
+  return make_hash_array(batch, Threads::all, [](const KeySlice&) {});
 }
 
 // Reads `keys` as check_batch does, for bloomline.spark.ShardedFilter. Returns the hash of each
 // row, the hashes of the variants of incomplete rows, the row of each variant, and the rows that
 // have too many variants.
 nb::tuple hash_with_variants(nb::handle keys, nb::handle key_kind, nb::handle key_normalization) {
-  IncompleteRows incomplete_rows;
   KeyContext context = make_hash_context("check_batch", key_normalization);
   context.rules.kind = parse_key_kind(key_kind, context.call);
-  context.incomplete_rows = &incomplete_rows;
-  const nb::object hashes = make_hash_array(keys, context);
+  KeyBatch batch(keys, context, Nulls::miss, Variants::collect);
   std::vector<std::uint64_t> variant_hashes;
   std::vector<std::size_t> variant_rows;
   std::vector<std::size_t> present_rows;
-  incomplete_rows.for_each([&](std::size_t row, const Column& variants) {
-    if (variants.size() == 0) present_rows.push_back(row);
-    variant_rows.resize(variant_rows.size() + variants.size(), row);
-    variant_hashes.resize(variant_rows.size());
-    hash_batch({variants}, std::span(variant_hashes).last(variants.size()));
+  const nb::object hashes = make_hash_array(batch, Threads::one, [&](const KeySlice& slice) {
+    slice.incomplete_rows.for_each([&](std::size_t slice_row, const Column& variants) {
+      const std::size_t row = batch.get_first_row() + slice.first_row + slice_row;
+      if (variants.size() == 0) present_rows.push_back(row);
+      variant_rows.resize(variant_rows.size() + variants.size(), row);
+      variant_hashes.resize(variant_rows.size());
+      hash_batch({variants}, std::span(variant_hashes).last(variants.size()));
+    });
   });
   return nb::make_tuple(hashes, variant_hashes, variant_rows, present_rows);
 }
@@ -117,12 +123,8 @@ void initialize_module(nb::module_& module) {
   bind_runtime_filter(module);
   bind_builder(module);
   bind_index(module);
+  add_signatures(module);
   bind_parquet(module);
-  // Pickles and messages then name the public module.
-  for (const char* name : {"Filter", "CountingFilter", "ScalableFilter", "FilterBuilder",
-                           "RuntimeFilter", "FilterIndex"}) {
-    module.attr(name).attr("__module__") = "bloomline";
-  }
 }
 
 }  // namespace

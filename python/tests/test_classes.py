@@ -2,7 +2,9 @@
 
 import ast
 import copy
+import inspect
 import pickle
+import pydoc
 from pathlib import Path
 
 import numpy as np
@@ -88,7 +90,8 @@ def test_options_are_reported():
     [
         ((10, 1.5), {}, ValueError, "fpr.*1.5"),
         ((-1, 0.1), {}, ValueError, "for_fpr: key_count.*-1"),
-        ((1e6, 0.1), {}, TypeError, "key_count must be an int, got 1000000.0"),
+        ((1.5, 0.1), {}, TypeError, "key_count must be a whole number, got 1.5"),
+        ((float("inf"), 0.1), {}, TypeError, "key_count must be a whole number, got inf"),
         ((10**18, 0.1), {}, ValueError, "1000000000000000000"),
         ((10, 0.1), {"k": 5}, ValueError, "k.*5"),
         ((10, 0.1), {"layout": "flat"}, ValueError, "layout must be one of.*'flat'"),
@@ -115,7 +118,7 @@ def test_union_and_intersection():
 
 
 def test_incompatible_filters_do_not_combine():
-    with pytest.raises(ValueError, match="seed"):
+    with pytest.raises(bloomline.IncompatibleFilterError, match="seed"):
         make_filter([1]).merge(make_filter([1], seed=1))
     with pytest.raises(TypeError, match="unsupported operand"):
         make_filter([1]) | make_filter([1], CountingFilter)
@@ -128,7 +131,8 @@ def test_fold_and_capacity():
     assert bloom_filter.size_bytes() <= 256
     assert bloom_filter.check_batch(range(100)).all()
     assert not bloom_filter.is_over_capacity()
-    assert make_filter(range(10_000)).is_over_capacity()
+    with pytest.warns(RuntimeWarning, match="sized for 1000 keys"):
+        assert make_filter(range(10_000)).is_over_capacity()
 
 
 def test_counting_filter_removes_each_copy():
@@ -234,8 +238,29 @@ def test_stub_lists_the_public_methods_and_each_has_a_docstring(cls):
     public_names = {name for name in vars(cls) if not name.startswith("_")}
     assert stub_names <= set(vars(cls))
     assert public_names <= stub_names
-    # The first line is the signature.
-    assert all(len(getattr(cls, name).__doc__.splitlines()) > 1 for name in public_names)
+    for name in public_names:
+        method = getattr(cls, name)
+        assert method.__doc__
+        assert f"{name}{inspect.signature(method)}" in pydoc.plain(pydoc.render_doc(cls))
+
+
+def test_signatures_have_names_types_and_defaults():
+    expected_signatures = {
+        Filter.for_fpr: "(key_count: Count, fpr: float, **options: Unpack[Options]) -> Self",
+        make_filter([]).select: "(keys: Batch, *, nulls: Nulls = 'miss') -> NDArray[np.uint32]",
+        make_filter([]).add: "(key, /)",
+        Filter.pass_all: "() -> Filter",
+        bloomline.active_target: "() -> str",
+    }
+    for function, expected in expected_signatures.items():
+        assert str(inspect.signature(function)) == expected
+    assert list(inspect.signature(FilterBuilder).parameters) == ["fpr", "max_bytes", "options"]
+    assert "hash_batch(keys: Batch, *, key_n" in pydoc.plain(pydoc.render_doc(bloomline.hash_batch))
+
+
+def test_count_may_be_a_whole_float():
+    assert Filter.for_fpr(1e6, 0.01) == Filter.for_fpr(1_000_000, 0.01)
+    assert ScalableFilter.for_fpr(1e3, 0.01, max_bytes=1e6).get_sizing_target() == (1000, 0.01)
 
 
 @pytest.mark.parametrize("filter_class", [Filter, CountingFilter])

@@ -1,16 +1,23 @@
 """Serialization and files."""
 
 import errno
+import fcntl
+import gzip
+import io
 import os
 import pickle
 import resource
 import struct
 import subprocess
+import sys
+import threading
 from pathlib import Path
 
 import pytest
 
+import bloomline
 from bloomline import (
+    CorruptFilterError,
     CountingFilter,
     Filter,
     FilterBuilder,
@@ -106,8 +113,9 @@ def test_corrupt_or_missing_file_raises(tmp_path):
     stored = make_filter().serialize()
     for corrupt in b"", stored[:-1], stored[:-1] + bytes([stored[-1] ^ 1]):
         path.write_bytes(corrupt)
-        with pytest.raises(ValueError, match="load: .*keys.bloom"):
-            Filter.load(path)
+        for mmap in False, True:
+            with pytest.raises(CorruptFilterError, match="load: .*keys.bloom"):
+                Filter.load(path, mmap=mmap)
     with pytest.raises(ValueError, match="(?i)counting"):
         Filter.deserialize(make_filter(CountingFilter).serialize())
 
@@ -165,3 +173,164 @@ def test_save_raises_unless_path_is_a_regular_file(tmp_path):
         make_filter().save(tmp_path / "pipe")
     with pytest.raises(FileNotFoundError, match="missing/keys.bloom"):
         make_filter().save(tmp_path / "missing/keys.bloom")
+
+
+CLASSES = [Filter, CountingFilter, ScalableFilter, FilterBuilder, RuntimeFilter, FilterIndex]
+
+
+def make_object(cls):
+    """Return an object of `cls` with the keys "ann" and "bob", which ignores case."""
+    options = {"seed": 3, "key_normalization": KeyNormalization(ignore_case=True)}
+    if cls is FilterIndex:
+        return FilterIndex.from_filters([make_object(Filter)])
+    if cls is RuntimeFilter:
+        return make_object(FilterBuilder).build_runtime_filter()
+    container = cls(0.001, **options) if cls is FilterBuilder else cls.for_fpr(99, 0.001, **options)
+    container.add_batch(["Ann"] * 20 + ["Bob"])  # A CountingFilter then has overflow entries.
+    return container
+
+
+class ShortTransferFile(io.BytesIO):
+    """Transfers a few bytes in each call, as a pipe or a socket may."""
+
+    def read(self, size):
+        return super().read(min(size, 7))
+
+    def write(self, data):
+        return super().write(data[:7])
+
+
+@pytest.mark.parametrize("cls", CLASSES)
+def test_load_opens_every_kind_from_a_path_or_a_file_object(cls, tmp_path):
+    original, path, short_file = make_object(cls), tmp_path / "stored", ShortTransferFile()
+    original.save(path)
+    original.save(short_file)
+    short_file.seek(0)
+    with gzip.open(tmp_path / "stored.gz", "wb") as file:
+        original.save(file)
+    with (tmp_path / "offset").open("w+b") as file, gzip.open(tmp_path / "stored.gz") as gzip_file:
+        file.write(b"abc")
+        original.save(file)
+        file.seek(3)
+        loaded = [bloomline.load(file, mmap=True), bloomline.load(gzip_file)]
+    loaded += [bloomline.load(path), bloomline.load(path, mmap=True), cls.load(short_file)]
+    for restored in loaded:
+        assert type(restored) is cls
+        assert restored.serialize() == original.serialize()
+
+
+@pytest.mark.parametrize("mmap", [False, True])
+@pytest.mark.parametrize("cls", CLASSES)
+def test_load_raises_for_each_truncation_and_changed_byte(cls, mmap, tmp_path):
+    stored, path = make_object(cls).serialize(), tmp_path / "stored"
+    for index in {0, 5, 20, len(stored) // 2, len(stored) - 1}:
+        changed = stored[:index] + bytes([stored[index] ^ 1]) + stored[index + 1 :]
+        for corrupt in stored[:index], changed, stored + b"x" * (index + 1):
+            path.write_bytes(corrupt)
+            with pytest.raises(CorruptFilterError, match="load: .*stored"):
+                bloomline.load(path, mmap=mmap)
+
+
+def test_load_raises_for_an_unsuitable_file_or_class(tmp_path):
+    path = tmp_path / "stored"
+    make_filter().save(path)
+    with path.open() as file, pytest.raises(TypeError, match="binary mode"):
+        bloomline.load(file)
+    with pytest.raises(ValueError, match="mmap=True requires a regular file"):
+        bloomline.load(io.BytesIO(path.read_bytes()), mmap=True)
+    for cls in CLASSES[1:]:
+        with pytest.raises(ValueError, match=f"hold a Filter: expected a {cls.__name__}"):
+            cls.load(path)
+
+
+@pytest.mark.parametrize("cls", [Filter, CountingFilter, ScalableFilter, FilterBuilder])
+def test_mapped_object_is_read_only_and_its_copy_is_not(cls, tmp_path):
+    original = make_object(cls)
+    original.save(tmp_path / "stored")
+    mapped = bloomline.load(tmp_path / "stored", mmap=True)
+    writes = {"add": [1], "add_batch": [[1]], "update": [[1]], "clear": [], "add_rows": [[1]]}
+    writes |= {"check_and_add": [1], "check_and_add_batch": [[1]], "fold_to_fpr": [0.5]}
+    writes |= {"remove": ["ann"], "remove_batch": [["ann"]]}
+    writes |= dict.fromkeys(["merge", "__ior__", "intersect", "__iand__"], (original,))
+    for name in writes.keys() & dir(cls):
+        with pytest.raises(ValueError, match="read-only.*mmap=True"):
+            getattr(mapped, name)(*writes[name])
+    assert mapped.serialize() == original.serialize()
+    original.add(1)
+    for duplicate in mapped.copy(), pickle.loads(pickle.dumps(mapped)):
+        duplicate.add(1)
+        assert duplicate.serialize() == original.serialize()
+
+
+@pytest.mark.parametrize("cls", [Filter, CountingFilter])
+def test_mapped_filter_keeps_its_keys_when_the_file_is_replaced(cls, tmp_path):
+    original, path = make_object(cls), tmp_path / "stored"
+    original.save(path)
+    mapped = bloomline.load(path, mmap=True)
+    mapped.save(path)
+    make_filter().save(path)
+    assert mapped == original and repr(mapped) == repr(original)
+    assert "ANN" in mapped and "eve" not in mapped and mapped.check("ann")
+    assert mapped.select(["eve", "BOB"]).tolist() == [1]
+    assert mapped | mapped == original | original
+    if cls is Filter:
+        assert FilterIndex.from_filters([mapped]).select_filters("BOB") == [0]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
+@pytest.mark.parametrize("mmap", [False, True])
+@pytest.mark.parametrize("cls", [Filter, CountingFilter, FilterIndex])
+def test_load_holds_one_copy_and_a_mapping_none(cls, mmap, tmp_path):
+    size_bytes = 1 << 25
+    if cls is FilterIndex:
+        FilterIndex.from_filters([Filter.with_bytes(size_bytes // 64)]).save(tmp_path / "stored")
+    else:
+        cls.with_bytes(size_bytes).save(tmp_path / "stored")
+    script = f"""
+import re, bloomline
+def read_bytes(field):
+    return 1024 * int(re.search(field + r":\\s*(\\d+)", open("/proc/self/status").read())[1])
+field = "RssAnon" if {mmap} else "VmHWM"
+start_bytes = read_bytes(field)
+loaded = bloomline.load("stored", mmap={mmap})
+print(read_bytes(field) - start_bytes)
+"""
+    growth_bytes = int(subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path))
+    assert growth_bytes < (0.25 if mmap else 1.25) * size_bytes
+
+
+def test_save_waits_for_the_lock(tmp_path, monkeypatch):
+    lock_path, is_waiting = tmp_path / ".bloomline-lock-stored", threading.Event()
+    thread = threading.Thread(target=make_filter().save, args=[tmp_path / "stored"])
+    flock = fcntl.flock
+    with lock_path.open("wb") as lock_file:
+        flock(lock_file, fcntl.LOCK_EX)
+        monkeypatch.setattr(
+            fcntl, "flock", lambda *arguments: is_waiting.set() or flock(*arguments)
+        )
+        thread.start()
+        assert is_waiting.wait(300)
+        assert os.listdir(tmp_path) == [lock_path.name]
+        lock_path.unlink()
+    thread.join()
+    assert os.listdir(tmp_path) == ["stored"]
+
+
+@pytest.mark.skipif("BLOOMLINE_COMMAND" not in os.environ, reason="the command is not built")
+@pytest.mark.parametrize("cls", [Filter, CountingFilter])
+def test_add_of_the_command_shares_the_lock_and_leaves_a_mapping(cls, tmp_path):
+    path = tmp_path / "stored"
+    cls.for_fpr(99, 0.001).save(path)
+    mapped = bloomline.load(path, mmap=True)
+    with bloomline._files._hold_lock(path):
+        arguments = [os.environ["BLOOMLINE_COMMAND"], "add", "--keys", "text", path]
+        process = subprocess.Popen(arguments, stdin=subprocess.PIPE)
+        with pytest.raises(subprocess.TimeoutExpired):
+            process.communicate(b"eve\n", timeout=0.3)
+        expected = cls.for_fpr(99, 0.001)
+        expected.add_batch(["ann"] * 20)
+        expected.save(path)
+    assert process.wait() == 0
+    expected.add("eve")
+    assert bloomline.load(path) == expected
+    assert "eve" not in mapped

@@ -93,7 +93,7 @@ def test_merges_in_opposite_directions_do_not_deadlock():
 
 
 def test_large_call_releases_the_gil():
-    bloom_filter, keys = Filter.for_fpr(1000, 0.01), np.arange(1_000_000)
+    bloom_filter, keys = Filter.with_bytes(1024), np.arange(1_000_000)
     start_gate, has_run = threading.Lock(), threading.Event()
     start_gate.acquire()
     thread = threading.Thread(target=lambda: start_gate.acquire() and has_run.set())
@@ -112,7 +112,7 @@ def test_large_call_releases_the_gil():
 def test_exit_while_a_daemon_thread_is_in_a_call():
     program = """
 import threading, numpy, bloomline
-bloom_filter, keys = bloomline.Filter.for_fpr(1000, 0.01), numpy.arange(20_000)
+bloom_filter, keys = bloomline.Filter.with_bytes(1024), numpy.arange(20_000)
 def add_forever():
     while True:
         bloom_filter.add_batch(keys)

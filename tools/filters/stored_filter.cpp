@@ -69,6 +69,32 @@ ExactSet load_exact_set(const File& file, std::string_view header,
   return set;
 }
 
+StoredFilter read_filter(const File& file, const std::string& header) {
+  const bloomline::StoredInfo info = bloomline::inspect(header);
+  if (info.kind == Kind::exact_set) return {info, nullptr, load_exact_set(file, header, info)};
+
+  // The library compares the length with the header. One extra byte reveals trailing data.
+  std::size_t capacity = info.serialized_size + 1;
+  if (file.is_regular()) {
+    const auto file_size = static_cast<std::size_t>(file.get_initial_status().st_size);
+    capacity = std::max(header.size(), std::min(capacity, file_size));
+  }
+  const std::shared_ptr buffer = allocate_buffer(capacity);
+  std::size_t byte_count = header.copy(buffer.get(), header.size());
+  byte_count += file.read_fully(std::span(buffer.get(), capacity).subspan(byte_count));
+
+  const bloomline::Bytes bytes(buffer.get(), byte_count);
+  if (info.kind == Kind::scalable) {
+    return {info, nullptr,
+            bloomline::ScalableFilter::deserialize(bytes, nullptr, bloomline::kNoByteLimit,
+                                                   info.key_normalization)};
+  }
+  if (info.kind == Kind::counting) {
+    return {info, buffer, bloomline::CountingFilterView::open(bytes, info.key_normalization)};
+  }
+  return {info, buffer, bloomline::FilterView::open(bytes, info.key_normalization)};
+}
+
 }  // namespace
 
 bool StoredFilter::passes_all() const {
@@ -81,46 +107,26 @@ bloomline::StoredInfo load_filter_info(const std::string& path) {
       path, [](const File&, const std::string& header) { return bloomline::inspect(header); });
 }
 
-StoredFilter load_filter(const std::string& path) {
-  return parse_file(path, [](const File& file, const std::string& header) -> StoredFilter {
-    const bloomline::StoredInfo info = bloomline::inspect(header);
-    if (info.kind == Kind::exact_set) return {info, nullptr, load_exact_set(file, header, info)};
-
-    // The library compares the length with the header. One extra byte reveals trailing data.
-    std::size_t capacity = info.serialized_size + 1;
-    if (file.is_regular()) {
-      const auto file_size = static_cast<std::size_t>(file.get_initial_status().st_size);
-      capacity = std::max(header.size(), std::min(capacity, file_size));
-    }
-    const std::shared_ptr buffer = allocate_buffer(capacity);
-    std::size_t byte_count = header.copy(buffer.get(), header.size());
-    byte_count += file.read_fully(std::span(buffer.get(), capacity).subspan(byte_count));
-
-    const bloomline::Bytes bytes(buffer.get(), byte_count);
-    if (info.kind == Kind::scalable) {
-      return {info, nullptr,
-              bloomline::ScalableFilter::deserialize(bytes, nullptr, bloomline::kNoByteLimit,
-                                                     info.key_normalization)};
-    }
-    if (info.kind == Kind::counting) {
-      return {info, buffer, bloomline::CountingFilterView::open(bytes, info.key_normalization)};
-    }
-    return {info, buffer, bloomline::FilterView::open(bytes, info.key_normalization)};
-  });
-}
+StoredFilter load_filter(const std::string& path) { return parse_file(path, read_filter); }
 
 MutableFilter load_mutable_filter(const std::string& path) {
-  StoredFilter stored = load_filter(path);
-  if (const auto* const view = std::get_if<bloomline::FilterView>(&stored.filter)) {
-    return {stored.info, bloomline::Filter(*view)};
-  }
-  if (const auto* const view = std::get_if<bloomline::CountingFilterView>(&stored.filter)) {
-    return {stored.info, bloomline::CountingFilter(*view)};
-  }
-  if (auto* const set = std::get_if<ExactSet>(&stored.filter)) {
-    return {stored.info, std::move(*set)};
-  }
-  return {stored.info, std::get<bloomline::ScalableFilter>(std::move(stored.filter))};
+  return parse_file(path, [](const File& file, const std::string& header) -> MutableFilter {
+    using bloomline::detail::get_family;
+    using bloomline::detail::read_stored;
+    const auto read_bytes = [&](std::span<std::byte> bytes) {
+      return file.read_fully({reinterpret_cast<char*>(bytes.data()), bytes.size()});
+    };
+    const bloomline::StoredInfo info = bloomline::inspect(header);
+    if (info.kind == Kind::exact_set) return {info, load_exact_set(file, header, info)};
+    if (info.kind == Kind::scalable) {
+      return {info, std::get<bloomline::ScalableFilter>(read_filter(file, header).filter)};
+    }
+    if (info.kind == Kind::counting) {
+      return {info, bloomline::CountingFilter(
+                        read_stored(get_family<Kind::counting>(), header, read_bytes))};
+    }
+    return {info, bloomline::Filter(read_stored(get_family<Kind::blocked>(), header, read_bytes))};
+  });
 }
 
 void require_filter_or_empty(const OutputFile& output) {

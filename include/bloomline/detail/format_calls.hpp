@@ -22,6 +22,16 @@ enum class Verification : std::uint8_t { header, all };
 
 BLOOMLINE_API FilterData open_stored(FilterFamily family, Bytes bytes, Verification verification,
                                      KeyNormalization applied);
+
+// Writes the next bytes of an input to its argument, and returns how many. That is fewer than its
+// size only at the end of the input.
+using InputReader = FunctionRef<std::size_t(std::span<std::byte>)>;
+
+// Reads a stored filter directly into its own storage, so that it is never in memory twice.
+// `header_bytes` are the first kHeaderBytes of the input, and `read` gives the rest. It throws as
+// open_stored does, but accepts any key normalization, which the caller must then apply.
+BLOOMLINE_API FilterStorage read_stored(FilterFamily family, Bytes header_bytes, InputReader read);
+
 BLOOMLINE_API std::size_t get_serialized_size(const FilterData& filter) noexcept;
 BLOOMLINE_API void write_serialized(const FilterData& filter, ByteSink sink);
 

@@ -30,10 +30,12 @@ void add_builder_key(Builder& self, nb::handle key) {
 
 void add_builder_keys(Builder& self, nb::handle keys, const KeyContext& context) {
   KeyBatch batch(keys, context);
-  update_with_batch(self, batch, [&](FilterBuilder& builder, const Column& column, std::size_t) {
-    builder.widen_domain(batch.get_domain());
-    builder.add_batch(column);
-  });
+  do {
+    update_with_slices(self, batch, [&](FilterBuilder& builder, const KeySlice& slice) {
+      builder.widen_domain(batch.get_domain());
+      builder.add_batch(slice.keys);
+    });
+  } while (batch.read_next_part());
 }
 
 void add_builder_rows(Builder& self, nb::handle keys) {
@@ -78,6 +80,7 @@ void bind_builder(nb::module_& module) {
   using Self = Builder;
   nb::class_<Self> cls(
       module, "FilterBuilder",
+      "FilterBuilder(fpr, *, max_bytes=None, **options)\n--\n\n"
       "Collects keys of unknown number, and then makes a filter of the right size.",
       nb::is_final());
   cls.def(
@@ -104,10 +107,12 @@ void bind_builder(nb::module_& module) {
       .def("add_rows", add_builder_rows, nb::arg("keys").none(),
            "Do what `add_batch` does, but treat a row with a null in any column as a null, as SQL "
            "does.")
-      .def("build_filter", build_result<Filter, &FilterBuilder::build_filter>,
+      .def("build_filter",
+           make_interruptible<Self>(build_result<Filter, &FilterBuilder::build_filter>),
            "Make a filter that holds every key, and leave the builder as it is.")
       .def("build_runtime_filter",
-           build_result<RuntimeFilter, &FilterBuilder::build_runtime_filter>,
+           make_interruptible<Self>(
+               build_result<RuntimeFilter, &FilterBuilder::build_runtime_filter>),
            "Make the runtime filter of a join, and leave the builder as it is.")
       .def(
           "give_up",

@@ -5,7 +5,9 @@
 #include <cstring>
 #include <limits>
 
+#include "classes/capacity_warning.hpp"
 #include "classes/common_methods.hpp"
+#include "classes/selected_rows.hpp"
 #include "keys/column_values.hpp"
 #include "keys/incomplete_rows.hpp"
 
@@ -61,82 +63,81 @@ bool check_key(const Self& self, nb::handle key) {
 }
 
 // With Nulls::pass, a null and a NaN match each other, since pandas turns each into the other.
-// Returns whether one of the two passes, and `batch` may have the other.
-template <class Self>
-bool should_pass_missing_keys(const Self& self, KeyBatch& batch) {
+// Returns whether one of the two passes, and `slice` may have the other.
+bool should_pass_missing_keys(const auto& filter, const KeyBatch& batch, const KeySlice& slice) {
   if (batch.get_nulls() != Nulls::pass) return false;
-  return self.read(
-      [&](const auto& filter) {
-        if constexpr (requires { filter.has_null(); }) {
-          if (!filter.has_null()) return filter.check(std::numeric_limits<double>::quiet_NaN());
-        }
-        bool has_nan = batch.has_opaque_hashes();
-        batch.for_each_column(
-            [&](const Column& column, std::size_t) { has_nan |= may_have_nan(column); });
-        return has_nan;
-      },
-      batch.is_large());
+  if constexpr (requires { filter.has_null(); }) {
+    if (!filter.has_null()) return filter.check(std::numeric_limits<double>::quiet_NaN());
+  }
+  return batch.has_opaque_hashes() || may_have_nan(slice.keys);
 }
 
-template <class Self>
-nb::object check_rows(const Self& self, KeyBatch& batch, const IncompleteRows& incomplete_rows) {
-  const ResultArray<std::uint8_t> results(batch.size(), get_imports().bool_dtype);
-  self.read(
-      [&](const auto& filter) {
-        batch.for_each_column([&](const Column& column, std::size_t first_row) {
-          check_column(filter, column, results.elements.subspan(first_row, column.size()));
-        });
-        incomplete_rows.for_each([&](std::size_t row, const Column& variants) {
-          results.elements[row] = check_variants(filter, variants, batch.get_nulls());
-        });
-      },
-      batch.is_large());
-  if (should_pass_missing_keys(self, batch)) {
-    std::vector<std::uint64_t> hashes(batch.size());
-    batch.write_hashes(hashes);
-    for (std::size_t row = 0; row < hashes.size(); ++row) {
-      if (IncompleteRows::is_missing(hashes[row])) results.elements[row] = 1;
-    }
+void check_slice(const auto& filter, const KeyBatch& batch, const KeySlice& slice,
+                 std::span<std::uint8_t> results) {
+  check_column(filter, slice.keys, results);
+  slice.incomplete_rows.for_each([&](std::size_t row, const Column& variants) {
+    results[row] = check_variants(filter, variants, batch.get_nulls());
+  });
+  if (!should_pass_missing_keys(filter, batch, slice)) return;
+  std::vector<std::uint64_t> hashes(results.size());
+  hash_batch({slice.keys}, hashes);
+  for (std::size_t row = 0; row < hashes.size(); ++row) {
+    if (IncompleteRows::is_missing(hashes[row])) results[row] = 1;
   }
-  return results.array;
+}
+
+// Writes the rows of `slice` for which check_slice gives true to `rows`, and returns how many.
+std::size_t select_in_slice(const auto& filter, const KeyBatch& batch, const KeySlice& slice,
+                            std::span<std::uint32_t> rows) {
+  if (slice.incomplete_rows.empty() && !should_pass_missing_keys(filter, batch, slice)) {
+    return filter.select(slice.keys, rows);
+  }
+  std::vector<std::uint8_t> results(rows.size());
+  check_slice(filter, batch, slice, results);
+  std::size_t hit_count = 0;
+  for (std::uint32_t row = 0; row < results.size(); ++row) {
+    rows[hit_count] = row;
+    hit_count += results[row];
+  }
+  return hit_count;
+}
+
+// Calls visit(filter, slice) for the slices of the current part of `batch`, under one lock.
+template <class Self>
+void read_with_slices(const Self& self, const KeyBatch& batch, auto visit) {
+  for (SliceLoop loop(batch, Threads::all); loop.has_rows();) {
+    self.read(
+        [&](const auto& filter) { loop.run([&](const KeySlice& slice) { visit(filter, slice); }); },
+        loop.is_large());
+  }
 }
 
 template <class Self>
 nb::object check_keys(const Self& self, nb::handle keys, nb::handle nulls) {
-  IncompleteRows incomplete_rows;
-  KeyBatch batch(keys, make_context(self, "check_batch", &incomplete_rows),
-                 parse_nulls(nulls, "check_batch"));
-  return check_rows(self, batch, incomplete_rows);
+  KeyBatch batch(keys, make_context(self, "check_batch"), parse_nulls(nulls, "check_batch"),
+                 Variants::collect);
+  return concatenate_parts(batch, [&] {
+    const ResultArray<std::uint8_t> results(batch.size(), get_imports().bool_dtype);
+    read_with_slices(self, batch, [&](const auto& filter, const KeySlice& slice) {
+      check_slice(filter, batch, slice, slice.get_rows(results.elements));
+    });
+    return results.array;
+  });
 }
 
 template <class Self>
 nb::object select_rows(const Self& self, nb::handle keys, nb::handle nulls) {
-  IncompleteRows incomplete_rows;
-  KeyBatch batch(keys, make_context(self, "select", &incomplete_rows),
-                 parse_nulls(nulls, "select"));
-  if (batch.size() > std::uint64_t{1} << 32) {
-    raise_error(PyExc_ValueError, "select: keys has {} rows, but the limit is 2**32", batch.size());
-  }
-  if (!incomplete_rows.empty() || should_pass_missing_keys(self, batch)) {
-    return import_from("numpy", "flatnonzero")(check_rows(self, batch, incomplete_rows))
-        .attr("astype")(get_imports().uint32_dtype);
-  }
-  const ResultArray<std::uint32_t> rows(batch.size(), get_imports().uint32_dtype);
-  std::size_t hit_count = 0;
-  self.read(
-      [&](const auto& filter) {
-        batch.for_each_column([&](const Column& column, std::size_t first_row) {
-          const std::span unused = rows.elements.subspan(hit_count);
-          const std::span hits = unused.first(filter.select(column, unused));
-          if (first_row != 0) {
-            for (std::uint32_t& row : hits) row += static_cast<std::uint32_t>(first_row);
-          }
-          hit_count += hits.size();
-        });
-      },
-      batch.is_large());
-  rows.array.attr("resize")(hit_count, nb::arg("refcheck") = false);
-  return rows.array;
+  KeyBatch batch(keys, make_context(self, "select"), parse_nulls(nulls, "select"),
+                 Variants::collect);
+  return concatenate_parts(batch, [&] {
+    SelectedRows rows(batch);
+    read_with_slices(self, batch, [&](const auto& filter, const KeySlice& slice) {
+      rows.add_slice(slice, [&](std::span<std::uint32_t> hits) {
+        return select_in_slice(filter, batch, slice, hits);
+      });
+    });
+    return rows.finish();
+  });
 }
 
 template <class Self>
@@ -154,13 +155,16 @@ template <class Self>
 nb::object check_and_add_keys(Self& self, nb::handle keys, nb::handle nulls) {
   KeyBatch batch(keys, make_context(self, "check_and_add_batch"),
                  parse_nulls(nulls, "check_and_add_batch"));
-  const ResultArray<std::uint8_t> results(batch.size(), get_imports().bool_dtype);
-  update_with_batch(self, batch, [&](auto& filter, const Column& column, std::size_t first_row) {
-    check_as_bools(
-        results.elements.subspan(first_row, column.size()),
-        [&](std::span<std::uint8_t> bitmap) { filter.check_and_add_batch(column, bitmap); });
+  return concatenate_parts(batch, [&] {
+    const ResultArray<std::uint8_t> results(batch.size(), get_imports().bool_dtype);
+    update_with_slices(self, batch, [&](auto& filter, const KeySlice& slice) {
+      check_as_bools(slice.get_rows(results.elements), [&](std::span<std::uint8_t> bitmap) {
+        filter.check_and_add_batch(slice.keys, bitmap);
+      });
+    });
+    warn_if_over_capacity(self, batch);
+    return results.array;
   });
-  return results.array;
 }
 
 template <class Self>

@@ -5,7 +5,7 @@
 
 #include "arguments.hpp"
 #include "keys/key.hpp"
-#include "keys/key_batch.hpp"
+#include "threads/slice_loop.hpp"
 #include "threads/synchronized.hpp"
 
 namespace bloomline::python {
@@ -23,20 +23,31 @@ KeyContext make_context(const Self& self, const char* call,
           incomplete_rows};
 }
 
+// Returns `method`, which reads all the memory of its object, as one that Ctrl-C interrupts.
+template <class Self>
+auto make_interruptible(auto method) {
+  return [method](const Self& self) {
+    return call_interruptibly(self.get_size_bytes(), [method, &self, owner = nb::find(self)] {
+      return nb::cast(method(self));
+    });
+  };
+}
+
 // Whether a getter takes constant time, or reads all the memory of the object.
 enum class Cost : std::uint8_t { constant, scan };
 
 // Binds the const member `getter`.
-template <class Self>
-void define_getter(nb::class_<Self>& cls, const char* name, auto getter, const char* docstring,
-                   Cost cost = Cost::constant) {
-  cls.def(
-      name,
-      [=](const Self& self) {
-        return self.read([&](const auto& object) { return std::invoke(getter, object); },
-                         cost == Cost::scan && self.is_large());
-      },
-      docstring);
+template <Cost kCost = Cost::constant, class Self>
+void define_getter(nb::class_<Self>& cls, const char* name, auto getter, const char* docstring) {
+  const auto method = [getter](const Self& self) {
+    return self.read([&](const auto& object) { return std::invoke(getter, object); },
+                     kCost == Cost::scan && self.is_large());
+  };
+  if constexpr (kCost == Cost::scan) {
+    cls.def(name, make_interruptible<Self>(method), docstring);
+  } else {
+    cls.def(name, method, docstring);
+  }
 }
 
 template <class Self>
@@ -61,23 +72,30 @@ void define_immutable_copy(nb::class_<Self>& cls) {
       .def("__deepcopy__", [](nb::handle self, nb::handle) { return self; });
 }
 
+// The copy of a read-only object is writable.
 template <class Self>
 Self copy_object(const Self& self) {
-  return self.read([&](const auto&) { return self; }, self.is_large());
+  using Value = Self::Value;
+  Synchronized<Value> copy{
+      self.read([](const auto& object) { return Value(object); }, self.is_large())};
+  if constexpr (requires { self.max_bytes; }) {
+    return {std::move(copy), self.max_bytes};
+  } else {
+    return copy;
+  }
 }
 
-// Calls update(object, column, first_row) for each column of `batch`, under one lock. A library
-// call validates only the column that it is given, so the later ones are validated first.
+// Calls update(object, slice) for the slices of the current part of `batch`, in order and under one
+// lock. If the part has an invalid key, nothing is changed.
 template <class Self>
-void update_with_batch(Self& self, KeyBatch& batch, auto update) {
-  self.write(
-      [&](auto& object) {
-        batch.validate_later_columns();
-        batch.for_each_column([&](const Column& column, std::size_t first_row) {
-          update(object, column, first_row);
-        });
-      },
-      batch.is_large());
+void update_with_slices(Self& self, const KeyBatch& batch, auto update) {
+  self.require_writable();
+  validate_slices(batch);
+  for (SliceLoop loop(batch, Threads::one); loop.has_rows();) {
+    self.write(
+        [&](auto& object) { loop.run([&](const KeySlice& slice) { update(object, slice); }); },
+        loop.is_large());
+  }
 }
 
 // add_keys(self, keys, context) adds a batch.
@@ -90,7 +108,10 @@ void define_container_methods(nb::class_<Self>& cls,
            add_keys(self, keys, make_context(self, "add_batch"));
          },
          nb::arg("keys").none(),
-         "Add the rows of `keys` that are not null. If one is not a valid key, none is added.")
+         "Add the rows of `keys` that are not null.\n\n"
+         "If one is not a valid key, none is added, unless `keys` is an iterator or a stream. "
+         "After "
+         "an error in those, and after Ctrl-C, a prefix of the rows has been added.")
       .def(
           "update",
           [=](Self& self, const nb::args& batches) {
@@ -100,11 +121,14 @@ void define_container_methods(nb::class_<Self>& cls,
           "Call `add_batch` with each argument.")
       .def(
           "clear",
-          [](Self& self) { self.write([](auto& object) { object.clear(); }, self.is_large()); },
+          [](Self& self) {
+            self.write([](auto& object) { object.clear(); }, self.is_large());
+            self.next_capacity_test = 1;
+          },
           "Remove every key.")
-      .def("copy", copy_object<Self>, "Return an independent copy.")
-      .def("__copy__", copy_object<Self>)
-      .def("__deepcopy__", [](const Self& self, nb::handle) { return copy_object(self); });
+      .def("copy", make_interruptible<Self>(copy_object<Self>), "Return an independent copy.")
+      .def("__deepcopy__", [](nb::handle self, nb::handle) { return self.attr("copy")(); });
+  cls.attr("__copy__") = cls.attr("copy");
 }
 
 // Binds operation(value, other_value) as the method `name`, as an operator that returns a new

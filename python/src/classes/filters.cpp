@@ -12,7 +12,7 @@ namespace {
 
 // The stored form has no byte limit, so it is kept here for pickling.
 struct LimitedScalableFilter : Synchronized<ScalableFilter> {
-  std::uint64_t max_bytes;
+  std::uint64_t max_bytes = kNoByteLimit;
 };
 
 template <class Self>
@@ -22,12 +22,45 @@ void add_key(Self& self, nb::handle key) {
   }
 }
 
+// Adds are commutative, so threads can share those of a Filter. In one that is far larger than the
+// cache they lock blocks. In a smaller one they would take one another's cache lines, so each fills
+// a copy, as far as the copies and their merge are cheap beside the keys.
+void add_slices(Filter& filter, SliceLoop& loop, std::size_t row_count) {
+  constexpr std::size_t kMinSharedBytes = std::size_t{64} << 20;
+  constexpr std::size_t kMaxCopiedBytes = std::size_t{256} << 20;
+  const bool is_shared = loop.get_thread_count() > 1 && filter.size_bytes() >= kMinSharedBytes;
+  std::vector<Filter> copies;
+  if (loop.get_thread_count() > 1 && !is_shared) {
+    loop.limit_thread_count(1 + std::min(2 * row_count, kMaxCopiedBytes) / filter.size_bytes());
+    copies.assign(loop.get_thread_count() - 1, filter);
+  }
+  loop.run([&](const KeySlice& slice) {
+    if (is_shared) {
+      filter.add_batch_concurrent(slice.keys);
+    } else {
+      (slice.thread_index == 0 ? filter : copies[slice.thread_index - 1]).add_batch(slice.keys);
+    }
+  });
+  for (const Filter& copy : copies) filter.merge(copy);
+}
+
 template <class Self>
 void add_keys(Self& self, nb::handle keys, const KeyContext& context) {
+  self.require_writable();
   KeyBatch batch(keys, context);
-  update_with_batch(self, batch, [](auto& filter, const Column& column, std::size_t) {
-    filter.add_batch(column);
-  });
+  do {
+    if constexpr (std::same_as<typename Self::Value, Filter>) {
+      validate_slices(batch);
+      for (SliceLoop loop(batch, Threads::all); loop.has_rows();) {
+        self.write([&](Filter& filter) { add_slices(filter, loop, batch.size()); },
+                   loop.is_large());
+      }
+    } else {
+      update_with_slices(self, batch,
+                         [](auto& filter, const KeySlice& slice) { filter.add_batch(slice.keys); });
+    }
+    warn_if_over_capacity(self, batch);
+  } while (batch.read_next_part());
 }
 
 template <class Self>
@@ -39,12 +72,12 @@ nb::object get_sizing_target(const Self& self) {
 
 template <class Self>
 void define_description(nb::class_<Self>& cls) {
-  define_getter(
+  define_getter<Cost::scan>(
       cls, "estimate_count", [](const auto& filter) { return filter.estimate_count(); },
-      "Estimate the number of distinct keys.", Cost::scan);
-  define_getter(
+      "Estimate the number of distinct keys.");
+  define_getter<Cost::scan>(
       cls, "estimate_fpr", [](const auto& filter) { return filter.estimate_fpr(); },
-      "Return the probability that an absent key checks present, from all the blocks.", Cost::scan);
+      "Return the probability that an absent key checks present, from all the blocks.");
   define_getter(
       cls, "size_bytes", [](const auto& filter) { return filter.size_bytes(); },
       "Return the size of the blocks.");
@@ -136,12 +169,13 @@ nb::class_<Synchronized<T>> define_fixed_size_filter(nb::module_& module, const 
                   "Return the mean FPR of `shape` with `key_count` distinct keys.");
   define_deserialize(cls);
   define_getter(
-      cls, "k", [](const T& filter) { return filter.k(); }, "Return the number of probes per key.");
+      cls, "k", [](const auto& filter) { return filter.k(); },
+      "Return the number of probes per key.");
   define_getter(
-      cls, "is_over_capacity", [](const T& filter) { return filter.is_over_capacity(); },
+      cls, "is_over_capacity", [](const auto& filter) { return filter.is_over_capacity(); },
       "Return whether the FPR is above twice that of the sizing target, from a sample.");
   define_getter(
-      cls, "passes_all", [](const T& filter) { return filter.passes_all(); },
+      cls, "passes_all", [](const auto& filter) { return filter.passes_all(); },
       "Return whether this is one full block, which passes every key.");
   return cls;
 }
@@ -156,7 +190,7 @@ void bind_blocked_filter(nb::module_& module) {
                "options must agree.");
   define_combination(
       cls, "intersect", "__and__", "__iand__",
-      [](Filter& filter, const Filter& other) { filter.intersect(other); },
+      [](Filter& filter, const FilterView& other) { filter.intersect(other); },
       "Keep the keys that `other` holds too, as `&=` does.");
   cls.def(
          "fold_to_fpr",
@@ -172,9 +206,11 @@ void bind_blocked_filter(nb::module_& module) {
 std::size_t remove_keys(Synchronized<CountingFilter>& self, nb::handle keys) {
   KeyBatch batch(keys, make_context(self, "remove_batch"));
   std::size_t removed_count = 0;
-  update_with_batch(self, batch, [&](CountingFilter& filter, const Column& column, std::size_t) {
-    removed_count += filter.remove_batch(column);
-  });
+  do {
+    update_with_slices(self, batch, [&](CountingFilter& filter, const KeySlice& slice) {
+      removed_count += filter.remove_batch(slice.keys);
+    });
+  } while (batch.read_next_part());
   return removed_count;
 }
 
@@ -196,10 +232,14 @@ void bind_counting_filter(nb::module_& module) {
          "Remove `key` once. Return False, and change nothing, if it checks absent.")
       .def("remove_batch", remove_keys, nb::arg("keys").none(),
            "Call `remove` on each row of `keys`, and return how many were removed.");
-  define_getter(cls, "stuck_counters", &CountingFilter::stuck_counters,
-                "Return the number of counters that are permanently saturated.", Cost::scan);
-  define_getter(cls, "get_overflow_bytes", &CountingFilter::get_overflow_bytes,
-                "Return the memory of the counts above 15, which is not part of `size_bytes()`.");
+  define_getter<Cost::scan>(cls, "stuck_counters", &CountingFilterView::stuck_counters,
+                            "Return the number of counters that are permanently saturated.");
+  cls.def(
+      "get_overflow_bytes",
+      [](const Synchronized<CountingFilter>& self) {
+        return self.read([&](const auto&) { return self.value.get_overflow_bytes(); });
+      },
+      "Return the memory of the counts above 15, which is not part of `size_bytes()`.");
 }
 
 void bind_scalable_filter(nb::module_& module) {
@@ -228,7 +268,7 @@ void bind_scalable_filter(nb::module_& module) {
           "deserialize",
           [](nb::handle data, nb::handle max_bytes) {
             const std::uint64_t limit = parse_max_bytes(max_bytes, "deserialize");
-            return deserialize_buffer(data, [&](Bytes bytes) {
+            return deserialize_buffer(data, [limit](Bytes bytes) {
               return Self{{ScalableFilter::deserialize(bytes, nullptr, limit,
                                                        read_stored_normalization(bytes))},
                           limit};

@@ -8,7 +8,7 @@
 #include "classes/bindings.hpp"
 #include "keys/column_values.hpp"
 #include "keys/key.hpp"
-#include "keys/key_batch.hpp"
+#include "threads/slice_loop.hpp"
 
 namespace bloomline::python {
 namespace {
@@ -77,8 +77,9 @@ class ParquetPredicate {
     if (batch.has_opaque_hashes()) {
       raise_error(PyExc_TypeError, "{}: values must be one column, got several", kParquetCall);
     }
-    const GilRelease gil_release(batch.is_large());
-    batch.for_each_column([this](const Column& column, std::size_t) { add_column(column); });
+    do {
+      for_each_slice(batch, Threads::one, [&](const KeySlice& slice) { add_column(slice.keys); });
+    } while (batch.read_next_part());
   }
 
   [[nodiscard]] bool always_matches() const noexcept { return always_matches_; }

@@ -26,11 +26,13 @@ nb::object check_key_ranges(const RuntimeFilter& filter, nb::handle min_keys, nb
   const auto get_types = [&](std::size_t row) {
     return std::pair(minima.get_type(row), maxima.get_type(row));
   };
-  {
+  constexpr std::size_t kRangesPerSignalCheck = std::size_t{1} << 20;
+  for (std::size_t end = 0; end < range_count; check_signals()) {
+    const std::size_t limit = std::min(range_count, end + kRangesPerSignalCheck);
     const GilRelease gil_release(range_count >= kLargeKeyCount);
     // A column has one type, so each run of ranges with equal types is one library call.
-    for (std::size_t first = 0, end = 0; first < range_count; first = end) {
-      while (end < range_count && get_types(end) == get_types(first)) ++end;
+    for (std::size_t first = end; first < limit; first = end) {
+      while (end < limit && get_types(end) == get_types(first)) ++end;
       check_as_bools(results.elements.subspan(first, end - first),
                      [&](std::span<std::uint8_t> bitmap) {
                        filter.check_ranges(minima.get_column(first, end).with_nulls(nulls),

@@ -7,6 +7,8 @@
 #include <fstream>
 #include <system_error>
 
+#include "bloomline/counting.hpp"
+#include "bloomline/filter_index.hpp"
 #include "classes/common_methods.hpp"
 
 namespace bloomline::python {
@@ -45,18 +47,62 @@ inline KeyNormalization read_stored_normalization(Bytes bytes) noexcept {
   return {.ignore_case = (flags & 1U) != 0, .trim = (flags & 2U) != 0};
 }
 
-// Returns deserialize(bytes) for the buffer of `data`.
-inline auto deserialize_buffer(nb::handle data, auto deserialize) {
-  const Buffer buffer(data, PyBUF_SIMPLE);
+// Returns deserialize(bytes) for the buffer of `data`. A result that reads `bytes` in place keeps
+// it.
+nb::object deserialize_buffer(nb::handle data, auto deserialize, bool is_in_place = false) {
+  const auto buffer = std::make_shared<const Buffer>(data, PyBUF_SIMPLE);
   // Another thread could change a writable buffer between its verification and its copy.
-  const GilRelease gil_release(buffer->readonly && buffer.get_bytes().size() >= kLargeByteCount);
-  return deserialize(buffer.get_bytes());
+  const std::size_t unlocked_bytes = (*buffer)->readonly != 0 ? buffer->get_bytes().size() : 0;
+  return call_interruptibly(unlocked_bytes, [=] {
+    auto self = [&] {
+      const GilRelease gil_release(unlocked_bytes >= kLargeByteCount);
+      return deserialize(buffer->get_bytes());
+    }();
+    if (is_in_place) self.stored_bytes = buffer;
+    return nb::cast(std::move(self));
+  });
+}
+
+// Returns an object that reads `data` in place. The buffer must never change.
+template <class T>
+nb::object open_in_place(nb::handle data) {
+  const auto open = [](Bytes bytes) -> Synchronized<T> {
+    if constexpr (Synchronized<T>::kHasView) {
+      return {T::with_bytes(kBlockBytes), T::View::open(bytes, read_stored_normalization(bytes))};
+    } else {
+      return {T::open(bytes, read_stored_normalization(bytes))};
+    }
+  };
+  return deserialize_buffer(data, open, true);
+}
+
+// Reads a stored filter directly into its own memory. `header` is its start, and read_piece(size)
+// returns the next `size` bytes, or fewer at the end.
+template <class T>
+Synchronized<T> read_filter(const nb::bytes& header, nb::handle read_piece) {
+  const auto read = [&](std::span<std::byte> bytes) {
+    constexpr std::size_t kPieceBytes = std::size_t{1} << 20;
+    std::size_t byte_count = 0;
+    while (byte_count < bytes.size()) {
+      const std::size_t size = std::min(bytes.size() - byte_count, kPieceBytes);
+      const Buffer buffer(read_piece(size), PyBUF_SIMPLE);
+      const std::size_t piece_size = std::min(size, buffer.get_bytes().size());
+      std::copy_n(buffer.get_bytes().data(), piece_size, &bytes[byte_count]);
+      byte_count += piece_size;
+      if (piece_size < size) break;
+    }
+    return byte_count;
+  };
+  constexpr Kind kKind = std::same_as<T, CountingFilter> ? Kind::counting : Kind::blocked;
+  return {
+      T(detail::read_stored(detail::get_family<kKind>(), {header.data(), header.size()}, read))};
 }
 
 template <class Self>
 void write_stored_file(const Self& self, const std::filesystem::path& path) {
   const auto write_file = [&](const auto& filter) {
-    std::ofstream file(path, std::ios::binary);
+    // It does not create the file, which an interrupted `save` may already have removed.
+    std::ofstream file(path, std::ios::binary | std::ios::in);
     const auto write_piece = [&](Bytes piece) {
       file.write(reinterpret_cast<const char*>(piece.data()),
                  static_cast<std::streamsize>(piece.size()));
@@ -75,34 +121,41 @@ void write_stored_file(const Self& self, const std::filesystem::path& path) {
 // Returns the value of __reduce__ that makes a filter by type(self).deserialize(data, **keywords).
 template <class Self>
 nb::tuple reduce_object(const Self& self, const nb::dict& keywords = {}) {
-  const nb::object call_deserialize =
-      import_from("operator", "methodcaller")("deserialize", serialize_object(self), **keywords);
+  const nb::object call_deserialize = import_from("operator", "methodcaller")(
+      "deserialize", nb::find(self).attr("serialize")(), **keywords);
   return nb::make_tuple(call_deserialize, nb::make_tuple(nb::type<Self>()));
 }
 
 // The class must also define `deserialize` and `__reduce__`.
 template <class Self>
 void define_storage(nb::class_<Self>& cls) {
-  cls.def(
-         "serialize", [](const Self& self) { return serialize_object(self); },
-         "Return the stored form, which C++ and C read too.")
+  cls.def("serialize",
+          make_interruptible<Self>([](const Self& self) { return serialize_object(self); }),
+          "Return the stored form, which C++ and C read too.")
       .def("_write_file", write_stored_file<Self>)
+      .def("_set_read_only", [](Self& self) { self.is_read_only = true; })
       .def(
           "save",
           [](nb::handle self, nb::handle path) {
-            import_from("bloomline._files", "replace_file")(path, self.attr("_write_file"));
+            import_from("bloomline._files", "save_object")(self, path);
           },
           nb::arg("path"),
-          "Write the stored form to `path` atomically: after an error or a crash, the file is "
-          "either the old one or the new one.")
+          "Write the stored form to `path`, which may be a binary file object.\n\n"
+          "A path is replaced atomically, under the lock of `bloomline add`: after an error or a "
+          "crash, the file is either the old one or the new one.")
       .def_static(
           "load",
           [](nb::handle path, const nb::kwargs& keywords) {
-            return import_from("bloomline._files", "load_file")(
-                path, nb::type<Self>().attr("deserialize"), keywords);
+            return import_from("bloomline._files", "load_object")(nb::type<Self>(), path,
+                                                                  **keywords);
           },
           nb::arg("path"), nb::arg("keywords"),
-          "Read the file at `path`, and pass its bytes and any keywords to `deserialize`.");
+          "Do what `bloomline.load` does, but raise ValueError for a file of another class.");
+  using Value = Self::Value;
+  if constexpr (Self::kHasView) cls.def_static("_read", read_filter<Value>);
+  if constexpr (Self::kHasView || std::same_as<Value, FilterIndex>) {
+    cls.def_static("_open", open_in_place<Value>);
+  }
   if constexpr (StreamsStoredForm<Self>) {
     define_getter(
         cls, "serialized_size", [](const auto& filter) { return filter.serialized_size(); },
@@ -121,7 +174,8 @@ void define_deserialize(nb::class_<Synchronized<T>>& cls) {
                  T::deserialize(bytes, nullptr, read_stored_normalization(bytes))};
            });
          },
-         nb::arg("data"), "Copy the stored form in `data`. Raise ValueError if it is corrupt.")
+         nb::arg("data"),
+         "Copy the stored form in `data`. Raise CorruptFilterError if it is corrupt.")
       .def("__reduce__", [](const Synchronized<T>& self) { return reduce_object(self); });
 }
 

@@ -19,17 +19,24 @@ template <class Self>
 int contains_key(PyObject* object, PyObject* key) noexcept {
   const Self& self = *nb::inst_ptr<Self>(object);
   std::uint64_t key_hash = 0;
-  if (self.is_idle() && try_hash_common_key(key, get_key_rules(self.value), key_hash)) [[likely]] {
-    return self.value.check(key_hash);
+  const auto check = [&](const auto& filter) -> int {
+    if (self.is_idle() && try_hash_common_key(key, get_key_rules(filter), key_hash)) [[likely]] {
+      return filter.check(key_hash);
+    }
+    return call_general_check(object, key);
+  };
+  if constexpr (Self::kHasView) {
+    if (self.mapped_view) return check(*self.mapped_view);
   }
-  return call_general_check(object, key);
+  return check(self.value);
 }
 
 template <class Self>
 PyObject* add_key_directly(PyObject* object, PyObject* key) noexcept {
   Self& self = *nb::inst_ptr<Self>(object);
   std::uint64_t key_hash = 0;
-  if (self.is_idle() && try_hash_common_key(key, get_key_rules(self.value), key_hash)) [[likely]] {
+  if (self.is_idle() && !self.is_read_only &&
+      try_hash_common_key(key, get_key_rules(self.value), key_hash)) [[likely]] {
     try {
       self.value.add(key_hash);
       Py_RETURN_NONE;
@@ -50,7 +57,8 @@ inline PyObject* raise_no_constructor(PyTypeObject* type, PyObject*, PyObject*) 
 template <class Self>
 nb::type_slots get_filter_slots() {
   static std::array<PyMethodDef, 2> methods = {{
-      {"add", add_key_directly<Self>, METH_O, "add(self, key, /)\n\nAdd `key`, unless it is null."},
+      {"add", add_key_directly<Self>, METH_O,
+       "add($self, key, /)\n--\n\nAdd `key`, unless it is null."},
       {},
   }};
   static const std::array<PyType_Slot, 4> kSlots = {{

@@ -60,70 +60,80 @@ ArrowChunk split_struct(const ArrowSchema& schema, const ArrowArray& array, cons
     chunk.columns.push_back(Column::from_arrow(*schema.children[i], field));
   }
   if (array.null_count != 0 && array.n_buffers > 0 && array.buffers[0] != nullptr) {
-    chunk.struct_validity = {array.buffers[0],
-                             static_cast<std::size_t>((array.offset + array.length + 7) / 8)};
-    chunk.validity_offset = static_cast<std::size_t>(array.offset);
+    const auto offset = static_cast<std::size_t>(array.offset);
+    const auto row_count = static_cast<std::size_t>(array.length);
+    const Bytes validity(array.buffers[0], (offset + row_count + 7) / 8);
+    chunk.struct_rows =
+        Column::from_booleans(validity, row_count, offset).with_validity(validity, offset);
   }
   return chunk;
 }
 
-}  // namespace
-
-ArrowImport::~ArrowImport() {
-  for (ArrowArray& array : arrays_) {
-    if (array.release != nullptr) array.release(&array);
-  }
-  if (schema_.release != nullptr) schema_.release(&schema_);
-}
-
-std::vector<ArrowChunk> ArrowImport::import_chunks(nb::handle exporter, const char* call) {
-  if (nb::hasattr(exporter.type(), "__arrow_c_array__")) {
-    import_array(exporter);
-  } else {
-    import_stream(exporter, call);
-  }
-  std::vector<ArrowChunk> chunks;
-  try {
-    for (const ArrowArray& array : arrays_) {
-      chunks.push_back(std::string_view(schema_.format) == "+s"
-                           ? split_struct(schema_, array, call)
-                           : ArrowChunk{{Column::from_arrow(schema_, array)}, {}});
-    }
-  } catch (const Error& error) {
-    if (error.code() != Error::Code::unsupported) throw;
-    raise_error(PyExc_TypeError, "{}: {}", call, error.what());
-  }
-  return chunks;
-}
-
-void ArrowImport::import_array(nb::handle exporter) {
-  const nb::object capsules = exporter.attr("__arrow_c_array__")();
-  schema_ = take_from_capsule<ArrowSchema>(nb::object(capsules[0]), "arrow_schema");
-  arrays_.emplace_back() = take_from_capsule<ArrowArray>(nb::object(capsules[1]), "arrow_array");
-}
-
-void ArrowImport::import_stream(nb::handle exporter, const char* call) {
-  // The capsule releases the stream. The arrays outlive it.
-  const nb::object capsule = exporter.attr("__arrow_c_stream__")();
-  auto& stream = open_capsule<ArrowArrayStream>(capsule, "arrow_array_stream");
+// Calls get(&stream, &output), which is one of the callbacks of `stream`.
+template <class Struct>
+void call_producer(ArrowArrayStream& stream, int (*get)(ArrowArrayStream*, Struct*),
+                   std::type_identity_t<Struct>& output, const char* call) {
   int status = 0;
   {
     // The producer may run a query, whose threads may need the GIL.
     const GilRelease gil_release;
-    status = stream.get_schema(&stream, &schema_);
-    while (status == 0) {
-      status = stream.get_next(&stream, &arrays_.emplace_back());
-      if (status != 0 || arrays_.back().release == nullptr) {
-        arrays_.pop_back();
-        break;
-      }
-    }
+    status = get(&stream, &output);
   }
+  check_signals();
   if (status == 0) return;
-  const char* const message = stream.get_last_error(&stream);
+  const char* const last_error = stream.get_last_error(&stream);
+  const std::string_view message = last_error == nullptr ? "no message" : last_error;
+  // A producer that is written in Python takes the Ctrl-C itself, and passes on only its traceback.
+  if (message.contains("\nKeyboardInterrupt")) raise_error(PyExc_KeyboardInterrupt, "");
   raise_error(status == ENOMEM ? PyExc_MemoryError : PyExc_OSError,
-              "{}: the Arrow stream of keys failed with code {}: {}", call, status,
-              message == nullptr ? "no message" : message);
+              "{}: the Arrow stream of keys failed with code {}: {}", call, status, message.data());
+}
+
+}  // namespace
+
+ArrowImport::ArrowImport(nb::handle exporter, std::size_t part_size, const char* call)
+    : part_size_(part_size), call_(call) {
+  ArrowSchema& schema = schema_;
+  if (nb::hasattr(exporter.type(), "__arrow_c_array__")) {
+    const nb::object capsules = exporter.attr("__arrow_c_array__")();
+    schema = take_from_capsule<ArrowSchema>(nb::object(capsules[0]), "arrow_schema");
+    arrays_.emplace_back(take_from_capsule<ArrowArray>(nb::object(capsules[1]), "arrow_array"));
+  } else {
+    stream_capsule_ = exporter.attr("__arrow_c_stream__")();
+    auto& stream = open_capsule<ArrowArrayStream>(stream_capsule_, "arrow_array_stream");
+    call_producer(stream, stream.get_schema, schema, call);
+  }
+}
+
+std::vector<ArrowChunk> ArrowImport::read_chunks() {
+  if (std::exchange(has_read_, true)) arrays_.clear();
+  if (stream_capsule_.is_valid()) read_stream();
+  std::vector<ArrowChunk> chunks;
+  try {
+    for (const ArrowArray& array : arrays_) {
+      chunks.push_back(std::string_view(schema_.format) == "+s"
+                           ? split_struct(schema_, array, call_)
+                           : ArrowChunk{{Column::from_arrow(schema_, array)}, {}});
+      if (array.length == 0) chunks.pop_back();
+    }
+  } catch (const Error& error) {
+    if (error.code() != Error::Code::unsupported) throw;
+    raise_error(PyExc_TypeError, "{}: {}", call_, error.what());
+  }
+  return chunks;
+}
+
+void ArrowImport::read_stream() {
+  auto& stream = open_capsule<ArrowArrayStream>(stream_capsule_, "arrow_array_stream");
+  for (std::size_t row_count = 0; row_count < part_size_;) {
+    Owned<ArrowArray> array;
+    call_producer(stream, stream.get_next, array, call_);
+    if (array.release == nullptr) {
+      stream_capsule_.reset();
+      return;
+    }
+    row_count += static_cast<std::size_t>(arrays_.emplace_back(std::move(array)).length);
+  }
 }
 
 }  // namespace bloomline::python

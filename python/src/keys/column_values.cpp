@@ -1,8 +1,10 @@
 #include "keys/column_values.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <string>
 
+#include "base/value_traits.hpp"
 #include "bloomline/builder.hpp"
 #include "bloomline/error.hpp"
 
@@ -26,19 +28,28 @@ bool has_nan(const Column& column) {
   return result != 0;
 }
 
+// Returns the bytes between consecutive elements of `values.data`, or 0 if they are not whole
+// bytes.
+std::size_t get_stride(const detail::ValueArray& values) {
+  using enum detail::ValueType;
+  switch (values.type) {
+    case boolean: return 0;
+    case offsets32: return sizeof(std::int32_t);
+    case offsets64: return sizeof(std::int64_t);
+    case arrow_view: return 16;
+    case decimal:
+    case fixed_width: return values.width;
+    default: return detail::get_traits(values.type).size;
+  }
+}
+
 }  // namespace
 
 KeyCategory get_category(const Column& column) {
-  using enum detail::ValueType;
-  switch (column.data().values.type) {
-    case null: return KeyCategory::null;
-    case time32:
-    case time64: return KeyCategory::time;
-    case slice:
-    case offsets32:
-    case offsets64:
-    case fixed_width:
-    case arrow_view: return KeyCategory::text;
+  switch (detail::get_traits(column.data().values.type).category) {
+    case detail::ValueCategory::null: return KeyCategory::null;
+    case detail::ValueCategory::time: return KeyCategory::time;
+    case detail::ValueCategory::string: return KeyCategory::text;
     default: return KeyCategory::number;
   }
 }
@@ -54,6 +65,39 @@ bool may_have_missing_values(const Column& column) {
   const detail::ValueArray& values = column.data().values;
   return values.validity.bits != nullptr || column.data().row_validity.bits != nullptr ||
          values.type == detail::ValueType::null || may_have_nan(column);
+}
+
+bool may_be_invalid(const Column& column) {
+  return column.data().encoding != detail::RowEncoding::plain ||
+         detail::get_traits(column.data().values.type).has_bounds;
+}
+
+Column slice_column(const Column& column, std::size_t first_row, std::size_t row_count) {
+  detail::ColumnData data = column.data();
+  data.row_count = data.selected_count = row_count;
+  const auto skip_rows = [first_row](const void*& array, std::size_t stride) {
+    array = static_cast<const std::byte*>(array) + first_row * stride;
+  };
+  data.row_validity.bit_offset += first_row;
+  if (data.encoding == detail::RowEncoding::run_end) {
+    data.first_row += first_row;
+  } else if (data.encoding == detail::RowEncoding::dictionary) {
+    skip_rows(data.indices, detail::get_traits(data.index_type).size);
+  } else {
+    data.values.value_count = row_count;
+    data.values.validity.bit_offset += first_row;
+    if (data.values.type == detail::ValueType::boolean) data.values.bit_offset += first_row;
+    skip_rows(data.values.data, get_stride(data.values));
+  }
+  return Column(data);
+}
+
+std::size_t get_min_slice_size(const Column& column) {
+  constexpr std::size_t kMaxSharedValueCount = 131072;  // See docs/design.md.
+  const std::size_t value_count = column.data().values.value_count;
+  const bool is_dictionary = column.data().encoding == detail::RowEncoding::dictionary;
+  if (!is_dictionary || value_count > kMaxSharedValueCount) return 0;
+  return std::min(128 * value_count, 32 * kMaxSharedValueCount);
 }
 
 Column get_values(const Column& column) {

@@ -23,6 +23,16 @@ bool may_have_nan(const Column& column);
 // Returns false if no row can be a null or a NaN.
 bool may_have_missing_values(const Column& column);
 
+// Returns false if the column has no offsets, views, indices or run ends.
+bool may_be_invalid(const Column& column);
+
+// Returns `row_count` rows of `column` from `first_row` on, in place.
+Column slice_column(const Column& column, std::size_t first_row, std::size_t row_count);
+
+// Returns the fewest rows that a slice of `column` should have. A call processes a small dictionary
+// once, so its slices must be long enough to amortize that.
+std::size_t get_min_slice_size(const Column& column);
+
 // Returns the values of `column` as a plain column.
 Column get_values(const Column& column);
 

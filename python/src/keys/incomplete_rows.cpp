@@ -5,6 +5,16 @@
 
 namespace bloomline::python {
 
+IncompleteRows IncompleteRows::copy_range(std::size_t first_row, std::size_t end_row) const {
+  IncompleteRows copy;
+  for (auto row = std::ranges::lower_bound(rows_, first_row, {}, &Row::index);
+       row != rows_.end() && row->index < end_row; ++row) {
+    copy.add(row->index - first_row,
+             std::span(value_hashes_).subspan(row->first_value, row->value_count));
+  }
+  return copy;
+}
+
 // Extends the hashes of all prefixes by one value at a time, and doubles them at a missing value.
 Column IncompleteRows::list_variants(std::span<const std::uint64_t> value_hashes,
                                      std::vector<std::uint64_t>& variants) {

@@ -26,6 +26,9 @@ class IncompleteRows {
     value_hashes_.append_range(value_hashes);
   }
 
+  // Returns the rows from `first_row` up to `end_row`, with `first_row` as row 0.
+  [[nodiscard]] IncompleteRows copy_range(std::size_t first_row, std::size_t end_row) const;
+
   [[nodiscard]] bool empty() const noexcept { return rows_.empty(); }
 
   // Calls visit(row, variants) for each row in order. The row may be present if any key of the

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <cstring>
 
-#include "threads/gil_release.hpp"
+#include "bloomline/error.hpp"
 
 namespace bloomline::python {
 namespace {
 
-constexpr std::size_t kSliceBytes = std::size_t{128} << 10;
+constexpr std::size_t kSliceBytes = std::size_t{256} << 10;
 constexpr std::int64_t kNotATime = INT64_MIN;
 
 // NumPy's buffer formats for `S`, `U` and unstructured `V` arrays.
@@ -104,39 +104,48 @@ const std::byte* NumpyColumn::find_row(std::size_t row) const noexcept {
          static_cast<Py_ssize_t>(row) * values_->strides[0];
 }
 
-void NumpyColumn::validate_text(const char* call) const {
+bool NumpyColumn::has_padded_strings() const noexcept {
+  return type_code_ == kBytesCode || type_code_ == kTextCode;
+}
+
+KeyCategory NumpyColumn::get_category() const noexcept {
+  if (has_padded_strings() || type_code_ == kVoidCode) return KeyCategory::text;
+  return unit_ ? KeyCategory::time : KeyCategory::number;
+}
+
+std::size_t NumpyColumn::get_max_slice_size() const noexcept {
+  return 1 + kSliceBytes / std::max<std::size_t>(get_item_size(), 8);
+}
+
+void NumpyColumn::validate_text(std::size_t first_row, std::size_t row_count,
+                                const char* call) const {
   if (type_code_ != kTextCode) return;
-  std::size_t row = 0;
-  {
-    const GilRelease gil_release(size() >= kLargeKeyCount);
-    const std::size_t length = get_item_size() / 4;
-    if (is_contiguous() && is_encodable(find_row(0), size() * length)) return;
-    while (row < size() && is_encodable(find_row(row), length)) ++row;
-  }
-  if (row < size()) {
-    raise_error(PyExc_ValueError, "{}: keys[{}] has a code point that UTF-8 cannot encode", call,
-                row);
+  const std::size_t length = get_item_size() / 4;
+  if (is_contiguous() && is_encodable(find_row(first_row), row_count * length)) return;
+  for (std::size_t row = first_row; row < first_row + row_count; ++row) {
+    if (is_encodable(find_row(row), length)) continue;
+    throw Error(Error::Code::invalid_argument, std::string(call) + ": keys[" + std::to_string(row) +
+                                                   "] has a code point that UTF-8 cannot encode");
   }
 }
 
-Column NumpyColumn::read_slice(std::size_t first_row) {
-  const bool is_string = type_code_ == kBytesCode || type_code_ == kTextCode;
-  const bool has_nulls = mask_ || unit_;
-  std::size_t row_count = size() - first_row;
-  if (is_string || has_nulls || !is_contiguous()) {
-    row_count = std::min(row_count, 1 + kSliceBytes / std::max<std::size_t>(get_item_size(), 8));
-  }
-  const Column column = is_string
-                            ? read_padded_strings(first_row, row_count)
-                            : read_fixed_size_values(gather_items(first_row, row_count), row_count);
-  return has_nulls ? column.with_validity(pack_validity(first_row, row_count)) : column;
+Column NumpyColumn::read_slice(std::size_t first_row, std::size_t row_count,
+                               NumpySliceBuffers& buffers, const char* call) const {
+  validate_text(first_row, row_count, call);
+  const Column column =
+      has_padded_strings()
+          ? read_padded_strings(first_row, row_count, buffers)
+          : read_fixed_size_values(gather_items(first_row, row_count, buffers.bytes), row_count);
+  if (!mask_ && !unit_) return column;
+  return column.with_validity(pack_validity(first_row, row_count, buffers.validity));
 }
 
-const std::byte* NumpyColumn::gather_items(std::size_t first_row, std::size_t row_count) {
+const std::byte* NumpyColumn::gather_items(std::size_t first_row, std::size_t row_count,
+                                           std::vector<std::byte>& bytes) const {
   if (is_contiguous()) return find_row(first_row);
-  slice_bytes_.resize(row_count * get_item_size());
+  bytes.resize(row_count * get_item_size());
   const auto gather = [source = find_row(first_row), stride = values_->strides[0],
-                       output = slice_bytes_.data(), row_count](auto item_size) {
+                       output = bytes.data(), row_count](auto item_size) {
     for (std::size_t i = 0; i < row_count; ++i) {
       std::memcpy(output + i * item_size, source + static_cast<Py_ssize_t>(i) * stride, item_size);
     }
@@ -147,7 +156,7 @@ const std::byte* NumpyColumn::gather_items(std::size_t first_row, std::size_t ro
     case 8: gather(std::integral_constant<std::size_t, 8>()); break;
     default: gather(get_item_size());
   }
-  return slice_bytes_.data();
+  return bytes.data();
 }
 
 Column NumpyColumn::read_fixed_size_values(const std::byte* items, std::size_t row_count) const {
@@ -169,33 +178,35 @@ Column NumpyColumn::read_fixed_size_values(const std::byte* items, std::size_t r
   }
 }
 
-Column NumpyColumn::read_padded_strings(std::size_t first_row, std::size_t row_count) {
+Column NumpyColumn::read_padded_strings(std::size_t first_row, std::size_t row_count,
+                                        NumpySliceBuffers& buffers) const {
   const std::size_t item_size = get_item_size();
-  slice_strings_.resize(row_count);
-  if (type_code_ == kTextCode) slice_bytes_.resize(row_count * item_size);
-  std::byte* output = slice_bytes_.data();
+  buffers.strings.resize(row_count);
+  if (type_code_ == kTextCode) buffers.bytes.resize(row_count * item_size);
+  std::byte* output = buffers.bytes.data();
   for (std::size_t i = 0; i < row_count; ++i) {
     const std::byte* const item = find_row(first_row + i);
     if (type_code_ == kBytesCode) {
-      slice_strings_[i] = {item, get_unpadded_length<std::uint8_t>(item, item_size)};
+      buffers.strings[i] = {item, get_unpadded_length<std::uint8_t>(item, item_size)};
     } else {
       const std::byte* const start = output;
       output = encode_utf8(item, get_unpadded_length<std::uint32_t>(item, item_size), output);
-      slice_strings_[i] = {start, static_cast<std::size_t>(output - start)};
+      buffers.strings[i] = {start, static_cast<std::size_t>(output - start)};
     }
   }
-  return Column::from_slices(slice_strings_);
+  return Column::from_slices(buffers.strings);
 }
 
-Bytes NumpyColumn::pack_validity(std::size_t first_row, std::size_t row_count) {
-  slice_validity_.assign((row_count + 7) / 8, 0xff);
+Bytes NumpyColumn::pack_validity(std::size_t first_row, std::size_t row_count,
+                                 std::vector<std::uint8_t>& validity) const {
+  validity.assign((row_count + 7) / 8, 0xff);
   const auto clear_nulls = [&](auto is_null) {
     for (std::size_t first = 0; first < row_count; first += 8) {
       unsigned null_bits = 0;
       for (std::size_t bit = 0; bit < std::min<std::size_t>(8, row_count - first); ++bit) {
         null_bits |= unsigned{is_null(first_row + first + bit)} << bit;
       }
-      slice_validity_[first / 8] &= static_cast<std::uint8_t>(~null_bits);
+      validity[first / 8] &= static_cast<std::uint8_t>(~null_bits);
     }
   };
   if (mask_) {
@@ -207,7 +218,7 @@ Bytes NumpyColumn::pack_validity(std::size_t first_row, std::size_t row_count) {
     clear_nulls(
         [&](std::size_t row) { return load_item<std::int64_t>(find_row(row)) == kNotATime; });
   }
-  return slice_validity_;
+  return validity;
 }
 
 }  // namespace bloomline::python

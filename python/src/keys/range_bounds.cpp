@@ -1,7 +1,7 @@
 #include "keys/range_bounds.hpp"
 
 #include "keys/key.hpp"
-#include "keys/key_batch.hpp"
+#include "threads/slice_loop.hpp"
 
 namespace bloomline::python {
 
@@ -13,7 +13,10 @@ RangeBounds::RangeBounds(nb::handle keys, const KeyContext& context) {
       type.is(imports.separate_columns_type)) {
     read_array(prepared, context);
   } else {
-    for (const nb::handle key : prepared) append_object(key, context);
+    for (const nb::handle key : prepared) {
+      append_object(key, context);
+      check_signals_periodically(size());
+    }
   }
 }
 
@@ -23,13 +26,16 @@ void RangeBounds::read_array(nb::handle keys, const KeyContext& context) {
   if (batch.has_opaque_hashes()) {
     raise_error(PyExc_TypeError, "{}: bounds must be one column, got several", context.call);
   }
-  const GilRelease gil_release(batch.is_large());
-  counts_.resize(batch.size());
-  batch.for_each_column([&](const Column& column, std::size_t first_row) {
-    types_.resize(first_row + column.size(),
-                  read_counts(column, std::span(counts_).subspan(first_row)));
-    for_each_null(column, context.call, [&](std::size_t row) { types_[first_row + row] = {}; });
-  });
+  do {
+    counts_.reserve(batch.size());
+    for_each_slice(batch, Threads::one, [&](const KeySlice& slice) {
+      const std::size_t first_row = size();
+      counts_.resize(first_row + slice.keys.size());
+      types_.resize(size(), read_counts(slice.keys, std::span(counts_).subspan(first_row)));
+      for_each_null(slice.keys, context.call,
+                    [&](std::size_t row) { types_[first_row + row] = {}; });
+    });
+  } while (batch.read_next_part());
 }
 
 void RangeBounds::append_object(nb::handle key, const KeyContext& context) {

@@ -59,7 +59,8 @@ bool try_hash_short_text(std::string_view text, KeyNormalization normalization,
 // The work is proportional to the smaller of the row count and the value count, so chunks that
 // share one large dictionary do not each pay for all of it.
 Column TextNormalizer::normalize_column(const Column& column) {
-  HashColumn& result = results_.emplace_back();
+  HashColumn& result = result_;
+  result.validity.clear();
   const Column values = get_values(column);
   if (values.size() <= column.size()) {
     result.validity = compute_validity(values, context_.call);

@@ -1,7 +1,6 @@
 // Applies a filter's key normalization to text. It needs no GIL.
 #pragma once
 
-#include <deque>
 #include <optional>
 
 #include "keys/column_values.hpp"
@@ -17,14 +16,14 @@ std::optional<std::uint64_t> hash_text(std::string_view text, const KeyContext& 
 bool try_hash_short_text(std::string_view text, KeyNormalization normalization,
                          std::uint64_t& key_hash) noexcept;
 
-// Normalizes columns of strings, and owns the results. It copies each tile of rows into one buffer,
+// Normalizes columns of strings, and owns the result. It copies each tile of rows into one buffer,
 // which one call folds if it is ASCII, and one call hashes.
 class TextNormalizer {
  public:
   explicit TextNormalizer(const KeyContext& context) : context_(context) {}
 
-  // Returns a column of the hashes of the normalized rows of `column`. It borrows any dictionary
-  // indices or run ends from `column`. Throws if `column` is invalid.
+  // Returns a column of the hashes of the normalized rows of `column`, valid until the next call.
+  // It borrows any dictionary indices or run ends from `column`. Throws if `column` is invalid.
   Column normalize_column(const Column& column);
 
  private:
@@ -37,7 +36,7 @@ class TextNormalizer {
                              std::span<std::uint64_t> hashes);
 
   KeyContext context_;
-  std::deque<HashColumn> results_;
+  HashColumn result_;
   std::vector<std::uint64_t> value_indices_;  // 0, 1, 2 and so on.
   std::string tile_bytes_;
 };
