@@ -46,8 +46,8 @@ def make_command(unit: Path, source: Path, flags: list[str], *options: str) -> l
 
 
 def list_commands(build_directory: Path) -> list[list[str]]:
-    # dangling.cpp consists of the mistakes that the compiler must diagnose.
-    unchecked_sources = list_tracked_files("*.c", "*.cpp", ":!tests/standalone/dangling.cpp")
+    # dangling.cpp consists of mistakes that the compiler must diagnose. cpp17.cpp is only C++17.
+    unchecked_sources = list_tracked_files("*.c", "*.cpp", ":!*/dangling.cpp", ":!*/cpp17.cpp")
     analyzed_sources = list_tracked_files(*ANALYZED_SOURCES)
     commands = []
     for entry in json.loads((build_directory / "compile_commands.json").read_text()):
