@@ -81,3 +81,5 @@ foreach(source IN LISTS groupable_sources)
   string(REGEX REPLACE ".*/([^/]+)/[^/]+$" "\\1" directory_name ${source})
   set_source_files_properties(${source} TARGET_DIRECTORY bloomline PROPERTIES UNITY_GROUP ${directory_name})
 endforeach()
+# This file and lib/column both instantiate std::vformat, which takes seconds. Every filter links both.
+set_source_files_properties(lib/base/errors.cpp TARGET_DIRECTORY bloomline PROPERTIES UNITY_GROUP column)
