@@ -20,13 +20,14 @@ target_link_libraries(unit-tests PRIVATE bloomline_differential)
 target_precompile_headers(unit-tests PRIVATE support/support.hpp)
 
 # Emulators run `kernels`, `api` and `stack`, so those stay quick.
-set(suites kernels stack threads soak accuracy large)
+set(suites kernels threads soak accuracy large)
 foreach(suite IN LISTS suites)
   add_test(NAME ${suite} COMMAND unit-tests --test-suite=${suite})
 endforeach()
+add_test(NAME stack COMMAND unit-tests --test-suite=stack --scale=4)
 # This takes all other test cases, so that one with a misspelled suite still runs.
 list(JOIN suites , suite_list)
-add_test(NAME api COMMAND unit-tests --test-suite-exclude=${suite_list},parquet-files)
+add_test(NAME api COMMAND unit-tests --test-suite-exclude=${suite_list},stack,parquet-files)
 add_test(NAME parquet-files COMMAND unit-tests --test-suite=parquet-files
                                     --parquet-files=${BLOOMLINE_PARQUET_FILES})
 if(NOT BLOOMLINE_PARQUET_FILES)

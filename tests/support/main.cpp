@@ -2,7 +2,8 @@
 //   --target=NAME              Test only that target, and fail unless this CPU selects it.
 //   --parquet-files=DIRECTORY  Read the Bloom filter files of apache/parquet-testing from there.
 //   --seed=NUMBER              Seed the soak and differential tests. The default is 1.
-//   --scale=NUMBER             Multiply their number of iterations. The default is 1.
+//   --scale=NUMBER             Multiply the iterations of those and the stack tests. The default
+//   is 1.
 // It fails if no test case matches the filters.
 #define DOCTEST_CONFIG_IMPLEMENT
 #include <print>

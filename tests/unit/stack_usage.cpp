@@ -166,7 +166,7 @@ TEST_SUITE_BEGIN("stack");
 TEST_CASE("batch calls stay within the stack limits, for any column") {
   for_each_target([] {
     Subjects subjects;
-    for (std::uint64_t seed = 0; seed < 200; ++seed) {
+    for (std::uint64_t seed = 0; seed < 50 * settings.scale; ++seed) {
       Generator generator(seed);
       const Column keys = make_random_column(generator).column;
       CAPTURE(generator.description);
