@@ -1,4 +1,4 @@
-"""Joins Spark DataFrames behind a filter, builds filters from them, and applies filters to them.
+"""Joins Spark DataFrames with a filter, and builds and applies filters.
 
 It needs PySpark and pyarrow, and `bloomline` must be installed on the driver and on every worker.
 """

@@ -1,5 +1,6 @@
 """Builds a filter from a DataFrame, and checks the rows of a DataFrame against a filter."""
 
+import copy
 from collections.abc import Iterable, Iterator, Sequence
 from types import SimpleNamespace
 from typing import Unpack
@@ -67,11 +68,8 @@ def may_contain(
     if not columns:
         raise ValueError("may_contain: columns must have at least one column, got none")
     # A worker loads a broadcast once, and a closure for each task. Spark Connect has no broadcasts.
-    holder = (
-        SimpleNamespace(value=filter)
-        if is_remote()
-        else SparkSession.active().sparkContext.broadcast(filter)
-    )
+    context = None if is_remote() else SparkSession.active().sparkContext
+    holder = context.broadcast(filter) if context else SimpleNamespace(value=copy.deepcopy(filter))
 
     def check_keys(*arrays: pa.Array) -> pa.Array:
         keys = pa.table({str(i): array for i, array in enumerate(arrays)})
