@@ -3,6 +3,7 @@ target_sources(
   PRIVATE batch.cpp
           filter.cpp
           header.cpp
+          in_list.cpp
           key_encoder.cpp
           stored_form.cpp
           string_hash.cpp

@@ -115,9 +115,8 @@ ParquetHashes hash_column(const ParquetColumnType& type, const ColumnData& colum
 }
 
 // It probes in spans of doubling length, because a row group that holds one key often holds many.
-bool check_any(const FilterData& filter, const ParquetHashes& probe) noexcept {
-  if (probe.always_matches) return true;
-  std::span<const std::uint64_t> remaining = probe.hashes;
+bool check_any(const FilterData& filter, std::span<const std::uint64_t> hashes) noexcept {
+  std::span<const std::uint64_t> remaining = hashes;
   for (std::size_t limit = 16; !remaining.empty(); limit = std::min(2 * limit, kChunkSize)) {
     const std::size_t count = std::min(limit, remaining.size());
     ChunkBitmap hits;

@@ -1,16 +1,15 @@
 // The stored form: Parquet's BloomFilterHeader in Thrift's compact protocol, and then the bitset.
+#include "parquet/header.hpp"
+
 #include <cassert>
 #include <utility>
 
-#include "base/block_traits.hpp"
 #include "base/errors.hpp"
 #include "bloomline/detail/parquet_calls.hpp"
 
 namespace bloomline {
 namespace detail::parquet {
 namespace {
-
-constexpr std::size_t kSplitBlockBytes = get_traits(BlockFormat::split_block).block_bytes;
 
 // Unknown fields are skipped to this depth of nesting.
 constexpr int kMaxThriftDepth = 32;
@@ -196,10 +195,7 @@ StoredExtent read_header(Bytes bytes, Code end_code) {
   return {reader.get_position(), static_cast<std::size_t>(bitset_size)};
 }
 
-struct EncodedHeader {
-  std::array<std::uint8_t, 19> bytes{};
-  std::size_t size = 0;
-};
+}  // namespace
 
 EncodedHeader encode_header(std::size_t bitset_size) noexcept {
   assert(bitset_size <= INT32_MAX);
@@ -221,8 +217,6 @@ EncodedHeader encode_header(std::size_t bitset_size) noexcept {
   append(kStop);
   return header;
 }
-
-}  // namespace
 
 FilterData open_stored(const ParquetColumnType& type, Bytes bytes,
                        std::optional<std::size_t> stored_size) {

@@ -40,18 +40,22 @@ void set_bit(ChunkBitmap& bitmap, std::size_t index, bool value = true) {
   bitmap[index / 64] |= std::uint64_t{value} << index % 64;
 }
 
-// Hashes the low `size` bytes of `value`, highest first.
+// Hashes the low `size` bytes of `value`, highest first, and copies them to `plain` unless it is
+// null.
 [[gnu::always_inline]] inline std::uint64_t hash_big_endian(const Decimal::Integer& value,
-                                                            std::size_t size) {
+                                                            std::size_t size, std::string* plain) {
   const std::array swapped = {std::byteswap(value[3]), std::byteswap(value[2]),
                               std::byteswap(value[1]), std::byteswap(value[0])};
-  return hash_plain(offset_bytes(&swapped, sizeof swapped - size), size);
+  const std::byte* const bytes = offset_bytes(&swapped, sizeof swapped - size);
+  if (plain != nullptr) plain->assign(reinterpret_cast<const char*>(bytes), size);
+  return hash_plain(bytes, size);
 }
 
 // Returns the stored integer, or for Encoding::big_endian_integer its hash. Returns nothing unless
 // `value` is representable. It destroys `value`.
 [[gnu::always_inline]] inline std::optional<std::uint64_t> store_decimal(const StoredForm& form,
-                                                                         Decimal& value) {
+                                                                         Decimal& value,
+                                                                         std::string* plain) {
   if (value.scale != form.scale && !value.change_scale(form.scale)) return std::nullopt;
   if (form.encoding == Encoding::integer) {
     const auto limit = value.is_negative ? 0 - static_cast<std::uint64_t>(form.min) : form.max;
@@ -66,7 +70,7 @@ void set_bit(ChunkBitmap& bitmap, std::size_t index, bool value = true) {
   for (std::size_t i = sign_bit / 64, shift = sign_bit % 64; i < digits.size(); ++i, shift = 0) {
     if ((digits[i] ^ sign_mask) >> shift != 0) return std::nullopt;
   }
-  return hash_big_endian(digits, form.size);
+  return hash_big_endian(digits, form.size, plain);
 }
 
 }  // namespace
@@ -156,8 +160,7 @@ void KeyEncoder::hash_keys(const ValueRange& values, EncodedChunk& chunk) const 
     hash_and_classify_keys(values, chunk);
     return;
   }
-  find_word_kernels().hash_words(load_rounded_floats(values, chunk.hashes), values.count,
-                                 form_.size, chunk.hashes.data());
+  hash_words(load_rounded_floats(values, chunk.hashes), values.count, chunk);
 }
 
 void KeyEncoder::hash_and_classify_keys(const ValueRange& values, EncodedChunk& chunk) const {
@@ -252,8 +255,16 @@ bool KeyEncoder::load_narrow_decimals(const ValueRange& values, HashBuffer& buff
                                 get_scale(keys_));
 }
 
+void KeyEncoder::hash_words(const void* words, std::size_t count, EncodedChunk& chunk) const {
+  for (std::size_t i = 0; chunk.plain_values != nullptr && i < count; ++i) {
+    chunk.plain_values[i].assign(static_cast<const char*>(words) + 8 * i, form_.size);
+  }
+  find_word_kernels().hash_words(words, count, form_.size, chunk.hashes.data());
+}
+
 void KeyEncoder::encode_bytes(const ValueRange& values, EncodedChunk& chunk) const {
-  if (keys_.type == ValueType::fixed_width && !may_reject_keys_ && values.indices == nullptr) {
+  if (keys_.type == ValueType::fixed_width && !may_reject_keys_ && values.indices == nullptr &&
+      chunk.plain_values == nullptr) {
     hash_fixed_width(offset_bytes(keys_.data, values.first * keys_.width), keys_.width,
                      values.count, chunk.hashes.data());
     return;
@@ -263,11 +274,12 @@ void KeyEncoder::encode_bytes(const ValueRange& values, EncodedChunk& chunk) con
   auto* const slices = BLOOMLINE_STACK_ARRAY(ByteSlice, std::min(kMaxSliceCount, values.count));
   for (std::size_t first = 0; first < values.count; first += kMaxSliceCount) {
     const std::size_t count = std::min(kMaxSliceCount, values.count - first);
-    kernels_.load_slices({values.array, values.first + first, count,
-                          values.indices != nullptr ? values.indices + first : nullptr,
-                          values.valid != nullptr ? values.valid + first / 64 : nullptr},
-                         slices);
+    kernels_.load_slices(get_subrange(values, first, count), slices);
     hash_slices({slices, count}, &chunk.hashes[first]);
+    for (std::size_t i = 0; chunk.plain_values != nullptr && i < count; ++i) {
+      chunk.plain_values[first + i] =
+          std::string_view(static_cast<const char*>(slices[i].data), slices[i].size);
+    }
     for (std::size_t i = 0; may_reject_keys_ && i < count; ++i) {
       if (slices[i].size != form_.size) set_bit(chunk.classes.unrepresentable, first + i);
     }
@@ -279,7 +291,6 @@ void KeyEncoder::encode_integers(const ValueRange& values, EncodedChunk& chunk) 
     encode_decimals(values, chunk);
     return;
   }
-  const WordKernels& word_kernels = find_word_kernels();
   const void* words = load_words(values, chunk.hashes);
   // Only times and decimals have a divisor, and they are signed.
   if (const auto divisor = static_cast<std::int64_t>(divisor_); divisor != 1) {
@@ -291,8 +302,8 @@ void KeyEncoder::encode_integers(const ValueRange& values, EncodedChunk& chunk) 
     words = chunk.hashes.data();
   }
   if (needs_range_check_) {
-    word_kernels.mark_outliers(words, values.count, quotient_range_,
-                               chunk.classes.unrepresentable.data());
+    find_word_kernels().mark_outliers(words, values.count, quotient_range_,
+                                      chunk.classes.unrepresentable.data());
   }
   if (const std::uint64_t multiplier = multiplier_; multiplier != 1) {
     for (std::size_t i = 0; i < values.count; ++i) {
@@ -301,27 +312,28 @@ void KeyEncoder::encode_integers(const ValueRange& values, EncodedChunk& chunk) 
     words = chunk.hashes.data();
   }
   if (form_.encoding == Encoding::integer) {
-    word_kernels.hash_words(words, values.count, form_.size, chunk.hashes.data());
+    hash_words(words, values.count, chunk);
     return;
   }
   for (std::size_t i = 0; i < values.count; ++i) {
     const auto word = load_unaligned<std::uint64_t>(words, i);
     const std::uint64_t sign = extend_sign(word);
-    chunk.hashes[i] = hash_big_endian({word, sign, sign, sign}, form_.size);
+    chunk.hashes[i] =
+        hash_big_endian({word, sign, sign, sign}, form_.size, chunk.find_plain_value(i));
   }
 }
 
 void KeyEncoder::encode_floats(const ValueRange& values, EncodedChunk& chunk) const {
-  const WordKernels& word_kernels = find_word_kernels();
   const FloatFormat format{form_.size};
   const void* const words = load_rounded_floats(values, chunk.hashes);
   ChunkBitmap outliers{};
-  word_kernels.mark_outliers(words, values.count, get_unique_floats(format), outliers.data());
+  find_word_kernels().mark_outliers(words, values.count, get_unique_floats(format),
+                                    outliers.data());
   for_each_set_bit(outliers, [&](std::size_t i) {
     const auto bits = load_unaligned<std::uint64_t>(words, i);
     set_bit(is_zero(format, bits) ? chunk.classes.zero : chunk.classes.ambiguous, i);
   });
-  word_kernels.hash_words(words, values.count, form_.size, chunk.hashes.data());
+  hash_words(words, values.count, chunk);
 }
 
 // A float equals up to two decimals: its exact value, and a short decimal that rounds to it. If the
@@ -331,26 +343,27 @@ void KeyEncoder::encode_decimals(const ValueRange& values, EncodedChunk& chunk) 
   const StoredForm form = form_;
   const FloatFormat key_format{key_size_};
   for (std::size_t i = 0; i < values.count; ++i) {
+    std::string* const plain = chunk.find_plain_value(i);
     std::optional<std::uint64_t> stored;
     if (has_floats_) {
       const std::uint64_t bits =
           key_format.widen_to_double(load_unaligned<std::uint64_t>(words, i));
-      if (auto exact = find_exact_decimal(bits, form.scale)) stored = store_decimal(form, *exact);
+      if (auto exact = find_exact_decimal(bits, form.scale))
+        stored = store_decimal(form, *exact, plain);
       auto rounded = form.scale > 0 ? find_short_decimal(bits, form.scale) : std::nullopt;
-      if (const auto other = rounded ? store_decimal(form, *rounded) : std::nullopt) {
+      if (const auto other = rounded ? store_decimal(form, *rounded, plain) : std::nullopt) {
         set_bit(chunk.classes.ambiguous, i, stored && stored != other);
         stored = other;
       }
     } else {
       Decimal value = load_decimal(values, words, i);
-      stored = store_decimal(form, value);
+      stored = store_decimal(form, value, plain);
     }
     chunk.hashes[i] = stored.value_or(0);
     if (!stored) set_bit(chunk.classes.unrepresentable, i);
   }
   if (form.encoding != Encoding::big_endian_integer) {
-    find_word_kernels().hash_words(chunk.hashes.data(), values.count, form.size,
-                                   chunk.hashes.data());
+    hash_words(chunk.hashes.data(), values.count, chunk);
   }
 }
 

@@ -18,7 +18,13 @@ struct KeyClasses {
 struct EncodedChunk {
   explicit EncodedChunk(const ChunkSource& source) : hashes(source.get_hash_buffer()) {}
 
+  [[nodiscard]] std::string* find_plain_value(std::size_t index) const {
+    return plain_values != nullptr ? plain_values + index : nullptr;
+  }
+
   HashBuffer hashes;  // Arbitrary for a null, unrepresentable or ambiguous key.
+  // If the caller sets it, it also gets the bytes that are hashed, for each key that has a hash.
+  std::string* plain_values = nullptr;
   bool has_classified_keys = false;
   KeyClasses classes;  // Indeterminate unless has_classified_keys.
 };
@@ -66,6 +72,9 @@ class KeyEncoder {
 
   // Writes decimals of more than 8 bytes to `buffer`, and returns whether all fit in 8.
   bool load_narrow_decimals(const ValueRange& values, HashBuffer& buffer) const;
+
+  // Hashes the low bytes of each word, as many as the column stores.
+  void hash_words(const void* words, std::size_t count, EncodedChunk& chunk) const;
 
   void encode_bytes(const ValueRange& values, EncodedChunk& chunk) const;
   void encode_integers(const ValueRange& values, EncodedChunk& chunk) const;

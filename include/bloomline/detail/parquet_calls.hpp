@@ -50,7 +50,11 @@ BLOOMLINE_API std::size_t check_column(const FilterData& filter, const ParquetCo
 BLOOMLINE_API void add_column(const FilterData& filter, const ParquetColumnType& type,
                               const ColumnData& column);
 BLOOMLINE_API ParquetHashes hash_column(const ParquetColumnType& type, const ColumnData& column);
-BLOOMLINE_API bool check_any(const FilterData& filter, const ParquetHashes& probe) noexcept;
+BLOOMLINE_API bool check_any(const FilterData& filter,
+                             std::span<const std::uint64_t> hashes) noexcept;
+inline bool check_any(const FilterData& filter, const ParquetHashes& probe) noexcept {
+  return probe.always_matches || check_any(filter, probe.hashes);
+}
 
 // These two ignore the fields that a type does not use.
 BLOOMLINE_API bool is_same_type(const ParquetColumnType& left,
