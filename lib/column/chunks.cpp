@@ -80,7 +80,7 @@ bool ChunkSource::advance_rows() {
       kernels_.gather_bits(column_->row_validity, values_, valid_);
       values_.valid = valid_;
     }
-    values_.indices = decode_rows(kernels_, *column_, values_, hashes_, indices_);
+    values_.indices = decode_rows(kernels_, *column_, values_, indices_);
   }
   return true;
 }

@@ -73,8 +73,7 @@ ValueRange find_runs(const ColumnData& column) {
 }
 
 const std::uint32_t* decode_rows(const ColumnKernels& kernels, const ColumnData& column,
-                                 const ValueRange& rows, HashBuffer scratch,
-                                 std::uint32_t* buffer) {
+                                 const ValueRange& rows, std::uint32_t* buffer) {
   assert(column.encoding != RowEncoding::plain && rows.count <= kChunkSize);
   if (column.encoding == RowEncoding::run_end) {
     decode_run_rows(column, rows, buffer);
@@ -84,14 +83,12 @@ const std::uint32_t* decode_rows(const ColumnKernels& kernels, const ColumnData&
       static_cast<std::uint32_t>(std::max<std::size_t>(column.values.value_count, 1) - 1);
   if (has_dense_indices(column)) {
     const auto* const indices = static_cast<const std::uint32_t*>(column.indices) + rows.first;
-    // Read as unsigned, a negative index must not pass for one that the clamp would replace.
-    if (rows.valid == nullptr || kernels.find_max_index(indices, rows.count) <=
-                                     std::min<std::uint32_t>(max_index, INT32_MAX)) {
+    if (rows.valid == nullptr || kernels.find_max_index(indices, rows.count) <= max_index) {
       return indices;
     }
   }
-  load_integers(kernels, column, rows, scratch.data());
-  kernels.clamp_offsets({scratch.data(), rows.count}, 0, max_index, buffer);
+  const ValueArray array = get_index_array(column);
+  kernels.load_indices({&array, rows.first, rows.count, rows.indices}, max_index, buffer);
   return buffer;
 }
 

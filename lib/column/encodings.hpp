@@ -38,7 +38,7 @@ inline bool has_dense_indices(const ColumnData& column) {
 // `buffer`. The index of a null row is clamped to the values, so it is the same in every pass
 // whatever the size of its chunk.
 const std::uint32_t* decode_rows(const ColumnKernels& kernels, const ColumnData& column,
-                                 const ValueRange& rows, HashBuffer scratch, std::uint32_t* buffer);
+                                 const ValueRange& rows, std::uint32_t* buffer);
 
 // Returns the values that the rows of one encoded column share, if it is faster to process each
 // once than each row: those of a small dictionary, or the runs of a column without a selection.

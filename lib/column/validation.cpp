@@ -27,22 +27,21 @@ void validate_selection(const char* call, const ColumnKernels& kernels, const Co
 void validate_dictionary_indices(const char* call, const ColumnKernels& kernels,
                                  const ColumnData& column) {
   const std::uint64_t value_count = column.values.value_count;
+  const std::uint64_t quick_limit = std::min<std::uint64_t>(value_count, std::uint64_t{1} << 31);
   if (has_dense_indices(column) &&
       kernels.find_max_index(static_cast<const std::uint32_t*>(column.indices), column.row_count) <
-          std::min<std::uint64_t>(value_count, std::uint64_t{1} << 31)) {
+          quick_limit) {
     return;
   }
   const ValueArray index_array = get_index_array(column);
   BLOOMLINE_DECLARE_CHUNK_SOURCE(chunk, kernels,
                                  {&index_array, 0, column.selected_count, column.selection});
+  auto* const narrow_indices = reinterpret_cast<std::uint32_t*>(chunk.get_hash_buffer().data());
   while (chunk.advance()) {
+    kernels.load_indices(chunk.get_values(), UINT32_MAX, narrow_indices);
+    if (kernels.find_max_index(narrow_indices, chunk.get_count()) < quick_limit) continue;
+    // A null row may hold any index, such as the -1 of pandas.
     const HashSpan indices = chunk.hash_keys();
-    // value_count is at most 2^32, so an index out of range sets the sign bit of one term.
-    std::uint64_t sign_bits = 0;
-    for (std::size_t i = 0; i < indices.count; ++i) {
-      sign_bits |= indices[i] | (value_count - 1 - indices[i]);
-    }
-    if (sign_bits >> 63 == 0) continue;
     const Validity validity = column.row_validity;
     for (std::size_t i = 0; i < indices.count; ++i) {
       const std::size_t row = get_value_index(chunk.get_values(), i);

@@ -49,6 +49,9 @@ struct ColumnKernels {
   // For the string types. A null entry gets an arbitrary readable slice.
   void (*load_slices)(const ValueRange& range, ByteSlice* slices);
 
+  // For the integer types. Writes each value, clamped to `limit`. A negative one counts as at least
+  // 2^31.
+  void (*load_indices)(const ValueRange& range, std::uint32_t limit, std::uint32_t* indices);
   // Returns the largest of `count` indices.
   std::uint32_t (*find_max_index)(const std::uint32_t* indices, std::size_t count);
   // Copies the bit of each entry of `range` from `source`. It ignores range.array and range.valid.

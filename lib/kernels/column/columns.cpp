@@ -166,6 +166,15 @@ void load_slices(const ValueRange& values, ByteSlice* slices) {
   });
 }
 
+void load_indices(const ValueRange& range, std::uint32_t limit, std::uint32_t* indices) {
+  assert(get_traits(range.array->type).category == ValueCategory::integer);
+  visit_reader(*range.array, {range.array->data}, [&]([[maybe_unused]] auto reader) HWY_ATTR {
+    if constexpr (requires { reader.load_indices(range, limit, indices); }) {
+      reader.load_indices(range, limit, indices);
+    }
+  });
+}
+
 std::uint32_t find_max_index(const std::uint32_t* indices, std::size_t count) {
   std::uint32_t max_index = 0;
 #pragma GCC unroll 4
@@ -198,6 +207,7 @@ extern const ColumnKernels kColumnKernels;
 constinit const ColumnKernels kColumnKernels = {.find_invalid_value = find_invalid_value,
                                                 .hash_values = hash_values,
                                                 .load_slices = load_slices,
+                                                .load_indices = load_indices,
                                                 .find_max_index = find_max_index,
                                                 .gather_bits = gather_bits,
                                                 .look_up_bits = look_up_bits,

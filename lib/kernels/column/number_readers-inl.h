@@ -32,6 +32,15 @@ struct IntegerReader {
   void hash_selected(const ValueRange& range, std::uint64_t* hashes) const {
     gather_entries<T, std::uint64_t>(values, range.indices, range.count, hashes);
   }
+
+  void load_indices(ValueRange range, std::uint32_t limit,
+                    std::uint32_t* HWY_RESTRICT indices) const {
+    using Unsigned = std::conditional_t<sizeof(T) == 8, std::uint64_t, std::uint32_t>;
+    for (std::size_t i = 0; i < range.count; ++i) {
+      const auto index = static_cast<Unsigned>(load_extended<T>(values, get_value_index(range, i)));
+      indices[i] = static_cast<std::uint32_t>(std::min<Unsigned>(index, limit));
+    }
+  }
 };
 
 struct BooleanReader {
