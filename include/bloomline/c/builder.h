@@ -17,8 +17,8 @@ typedef struct bloomline_builder bloomline_builder;
 
 /// Makes an empty builder for a filter with `fpr` and `options`, whose kind must be
 /// `BLOOMLINE_BLOCKED`. Past `options->max_bytes / 24` distinct keys it continues in one filter of
-/// `max_bytes`, and switches to pass-all once that misses the FPR. The errors are those of
-/// `bloomline_for_fpr`.
+/// `max_bytes`, and switches to pass-all once that misses the FPR. Dense integers stay exact. The
+/// errors are those of `bloomline_for_fpr`.
 BLOOMLINE_API bloomline_status bloomline_builder_create(double fpr,
                                                         const bloomline_options* options,
                                                         bloomline_builder** out);

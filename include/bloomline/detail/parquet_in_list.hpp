@@ -19,6 +19,7 @@ class BLOOMLINE_API InList {
 
   // Converts keys as a ParquetColumnProbe does. The const members require a later sort_values().
   void add_keys(const ColumnData& keys);
+  void add_ambiguous_key() noexcept { always_matches_ = true; }
   void sort_values();
 
   // Whether some key has no unique stored form, so that nothing can be pruned.

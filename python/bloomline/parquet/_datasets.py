@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 import pyarrow as pa
@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 
 from bloomline.parquet._ranges import MapFunction, RangeReader
 from bloomline.parquet._selector import RowGroupSelector
-from bloomline.parquet._values import convert_exactly
+from bloomline.parquet._values import make_predicate
 
 # The reads are tiny, so their latency limits the speed, and not the bandwidth.
 _MIN_IO_THREAD_COUNT = 32
@@ -51,7 +51,8 @@ class DatasetPruner:
         fields = [field for field in schema if f"{name}.".startswith(f"{field.name}.")]
         footer = pa.BufferOutputStream()
         pq.write_metadata(pa.schema(fields), footer)
-        _, self._predicate = selector.bind_column(pq.read_metadata(footer.getvalue()))
+        metadata = pq.read_metadata(footer.getvalue())
+        _, self._column_type, self._predicate = selector.bind_column(metadata)
 
     def prune(self, dataset: ds.Dataset) -> ds.Dataset:
         # pyarrow has no public access to the expression of Dataset.filter().
@@ -131,22 +132,14 @@ class DatasetPruner:
         if value is None:
             return False
         # A duration column takes counts, and `value` has lost the nanoseconds of a time of day.
-        is_comparable = not pa.types.is_duration(self._key_type) and self._key_type != pa.time64(
-            "ns"
-        )
-        if self._predicate.always_matches or not is_comparable:
+        is_lossy = pa.types.is_duration(self._key_type) or self._key_type == pa.time64("ns")
+        if self._predicate.always_matches() or is_lossy:
             return True
         try:
-            scalar = pa.scalar(value, self._key_type)
+            partition = make_predicate([pa.scalar(value, self._key_type)], self._column_type)
         except (pa.ArrowException, OverflowError):
             return True
-        exact = convert_exactly(scalar, self._selector.call)
-        stored = self._predicate.column_type.convert_values([exact])
-        return not self._stored_values.isdisjoint(stored)
-
-    @cached_property
-    def _stored_values(self) -> set[Any]:
-        return set(self._predicate.stored_values)
+        return self._predicate.intersects(partition)
 
 
 def _is_local(filesystem: pyarrow.fs.FileSystem | None) -> bool:

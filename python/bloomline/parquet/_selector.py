@@ -1,21 +1,30 @@
 """Selects the row groups of one Parquet file, by statistics and then by Bloom filters."""
 
 import re
+import struct
 import warnings
-from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
+from itertools import islice
 from typing import Any, TypeAlias
 
 import pyarrow.parquet as pq
 
-from bloomline._native import get_parquet_stored_size
+from bloomline._native import ParquetPredicate, get_parquet_stored_size
 from bloomline._types import Batch
-from bloomline.parquet._blocks import BLOCK_BYTES, BlockProbe, compute_xxh64, make_block_probe
 from bloomline.parquet._ranges import RangeReader
-from bloomline.parquet._values import ColumnType, InList
+from bloomline.parquet._values import ColumnType, make_predicate, materialize_values
 
-# A row group, the start and end of its filter, and the probe unless the filter is read whole.
-_FilterCheck: TypeAlias = tuple[int, int, int, BlockProbe | None]
+# The indices of consecutive values of a predicate: the first, and one past the last.
+_Candidates: TypeAlias = tuple[int, int]
+
+# A row group, the offset and length of its filter, and the values that its statistics allow.
+_FilterCheck: TypeAlias = tuple[int, int, int, _Candidates]
+
+# pyarrow returns the statistics of these types as numbers, and the others in their plain encoding.
+_PLAIN_ENCODERS = {
+    name: struct.Struct(code).pack
+    for name, code in {"INT32": "<i", "INT64": "<q", "FLOAT": "<f", "DOUBLE": "<d"}.items()
+}
 
 # With more values within a row group's bounds, one read of the whole filter is cheaper.
 _MAX_BLOCK_READ_COUNT = 16
@@ -36,56 +45,14 @@ _MISORDERING_WRITERS = re.compile(r"parquet-cpp version|parquet-mr(?! version (1
 _NON_TRUNCATING_WRITERS = re.compile(r"parquet-cpp|DuckDB")
 
 
-class ColumnPredicate:
-    """An IN list, converted for one column type."""
-
-    def __init__(self, in_list: InList, column_type: ColumnType) -> None:
-        self.column_type = column_type
-        self.hashed = in_list.hash_values(column_type)
-        # This covers a NaN, which statistics omit, and the types whose order is unreliable.
-        self.always_matches = self.hashed.always_matches()
-        self.stored_values = column_type.convert_values(
-            [] if self.always_matches else in_list.exact_values
-        )
-        self._probes: dict[tuple[range, int], BlockProbe | None] = {}
-
-    def find_candidates(self, chunk: pq.ColumnChunkMetaData) -> range:
-        """Return the indices of the `stored_values` that the statistics of `chunk` allow."""
-        values, statistics = self.stored_values, chunk.statistics
-        if statistics is None:
-            return range(len(values))
-        if not statistics.has_min_max:
-            return range(0 if statistics.null_count == chunk.num_values else len(values))
-        lower = self.column_type.decode_statistic(statistics.min_raw)
-        upper = self.column_type.decode_statistic(statistics.max_raw)
-        if not lower <= upper:  # A NaN, or corrupt bounds.
-            return range(len(values))
-        # A writer that truncates the maximum should increment it, but a prefix is accepted too.
-        key = (lambda value: value[: len(upper)]) if isinstance(upper, bytes) else None
-        return range(bisect_left(values, lower), bisect_right(values, upper, key=key))
-
-    def get_block_probe(self, candidates: range, stored_size: int) -> BlockProbe | None:
-        """Return the probe for `candidates`, or None if the whole filter is to be read."""
-        if len(candidates) > _MAX_BLOCK_READ_COUNT:
-            return None
-        if (candidates, stored_size) not in self._probes:
-            hashes = [
-                compute_xxh64(plain)
-                for index in candidates
-                for plain in self.column_type.encode_plain(self.stored_values[index])
-            ]
-            self._probes[candidates, stored_size] = make_block_probe(hashes, stored_size)
-        return self._probes[candidates, stored_size]
-
-
 class RowGroupSelector:
     """Applies `column_name IN values` to any number of files, from any number of threads."""
 
     def __init__(self, call: str, column_name: str, values: Batch) -> None:
         self.call = call
         self.column_name = column_name
-        self._in_list = InList(values, call)
-        self._predicates: dict[ColumnType, ColumnPredicate] = {}
+        self._values = materialize_values(values, call)
+        self._predicates: dict[ColumnType, ParquetPredicate] = {}
         self._last_column: tuple[Any, int, ColumnType] | None = None
         self._warnings: list[str] = []
 
@@ -97,8 +64,8 @@ class RowGroupSelector:
         for message in self._warnings:
             warnings.warn(message, RuntimeWarning, stacklevel=3)
 
-    def bind_column(self, metadata: pq.FileMetaData) -> tuple[int, ColumnPredicate]:
-        """Return the index of the column in `metadata`, and the predicate for its type."""
+    def bind_column(self, metadata: pq.FileMetaData) -> tuple[int, ColumnType, ParquetPredicate]:
+        """Return the index of the column in `metadata`, its type, and the predicate for that."""
         schema, last_column = metadata.schema, self._last_column
         if last_column is None or not schema.equals(last_column[0]):
             paths = [schema.column(index).path for index in range(len(schema))]
@@ -117,19 +84,19 @@ class RowGroupSelector:
 
         if column_type not in self._predicates:
             try:
-                self._predicates[column_type] = ColumnPredicate(self._in_list, column_type)
+                self._predicates[column_type] = make_predicate(self._values, column_type)
             except (TypeError, ValueError) as error:
                 reason = str(error).removeprefix("select_row_groups: ")
                 error_type = TypeError if isinstance(error, TypeError) else ValueError
                 raise error_type(f"{self.call}: column {self.column_name!r}: {reason}") from error
-        return index, self._predicates[column_type]
+        return index, column_type, self._predicates[column_type]
 
     def select(
         self, metadata: pq.FileMetaData, row_groups: Sequence[int], reader: RangeReader
     ) -> list[int]:
         """Return those of `row_groups` that may hold a value, in ascending order."""
-        column_index, predicate = self.bind_column(metadata)
-        if predicate.always_matches:
+        column_index, column_type, predicate = self.bind_column(metadata)
+        if predicate.always_matches():
             return sorted(row_groups)
         file_size = reader.file.size()
         # pyarrow aborts the process if it is asked for the metadata of an encrypted column.
@@ -137,14 +104,14 @@ class RowGroupSelector:
             self.add_warning(f"every row group of {reader.path} is kept, because it is encrypted")
             return sorted(row_groups)
 
-        has_reliable_statistics = _has_reliable_statistics(metadata, predicate.column_type)
-        candidates = range(len(predicate.stored_values))
+        has_reliable_statistics = _has_reliable_statistics(metadata, column_type)
+        candidates = 0, len(predicate)
         selected, filters = [], []
         for row_group in row_groups:
             chunk = metadata.row_group(row_group).column(column_index)
             if has_reliable_statistics:
-                candidates = predicate.find_candidates(chunk)
-            if not candidates:
+                candidates = _find_candidates(predicate, column_type, chunk)
+            if candidates[0] == candidates[1]:
                 continue
             start = chunk.bloom_filter_offset
             # In a summary file, such as _metadata, the offset refers to the file at file_path.
@@ -172,32 +139,34 @@ class RowGroupSelector:
                 self._report_filter(reader, row_group, error)
                 selected.append(row_group)
             else:
-                probe = predicate.get_block_probe(candidates, length)
-                checks.append((row_group, start, start + length, probe))
+                checks.append((row_group, start, length, candidates))
         return sorted(selected + self._check_filters(checks, predicate, reader))
 
     def _check_filters(
-        self, checks: list[_FilterCheck], predicate: ColumnPredicate, reader: RangeReader
+        self, checks: list[_FilterCheck], predicate: ParquetPredicate, reader: RangeReader
     ) -> list[int]:
+        block_ranges = [
+            predicate.locate_blocks((first, end), length)
+            if end - first <= _MAX_BLOCK_READ_COUNT
+            else []
+            for _, _, length, (first, end) in checks
+        ]
         # All ranges are requested together, so that a file costs one round trip.
-        ranges = []
-        for _, start, end, probe in checks:
-            ranges.append((start, start + len(probe.header) if probe else end))
-            for offset in probe.offsets if probe else ():
-                ranges.append((start + offset, start + offset + BLOCK_BYTES))
-        contents = reader.read_ranges(ranges)
-
+        contents = reader.read_ranges(
+            (start + first, start + end)
+            for (_, start, length, _), ranges in zip(checks, block_ranges, strict=True)
+            for first, end in ranges or [(0, length)]
+        )
         selected = []
-        for row_group, start, end, probe in checks:
-            stored = next(contents)
-            if probe:
-                may_match = False
-                for mask in probe.masks:
-                    may_match |= int.from_bytes(next(contents), "little") & mask == mask
-            if not probe or stored != probe.header:
+        for (row_group, start, length, candidates), ranges in zip(
+            checks, block_ranges, strict=True
+        ):
+            stored = b"".join(islice(contents, len(ranges) or 1))
+            may_match = predicate.check_blocks(candidates, length, stored) if ranges else None
+            if may_match is None:  # The filter is read whole, or has an unusual header.
                 try:
-                    stored = reader.read_range(start, end) if probe else stored
-                    may_match = predicate.hashed.check_stored_filter(stored)
+                    stored = reader.read_range(start, start + length) if ranges else stored
+                    may_match = predicate.check_filter(candidates, stored)
                 except ValueError as error:
                     self._report_filter(reader, row_group, error)
                     may_match = True
@@ -210,6 +179,19 @@ class RowGroupSelector:
             f"row group {row_group} of {reader.path} is kept, because the filter of column "
             f"{self.column_name!r} is unreadable: {error}"
         )
+
+
+def _find_candidates(
+    predicate: ParquetPredicate, column_type: ColumnType, chunk: pq.ColumnChunkMetaData
+) -> _Candidates:
+    """Return the values of `predicate` that the statistics of `chunk` allow."""
+    statistics = chunk.statistics
+    if statistics is None:
+        return 0, len(predicate)
+    if not statistics.has_min_max:
+        return 0, 0 if statistics.null_count == chunk.num_values else len(predicate)
+    encode = _PLAIN_ENCODERS.get(column_type.physical_type, bytes)
+    return predicate.find_candidates(encode(statistics.min_raw), encode(statistics.max_raw))
 
 
 def _is_encrypted(metadata: pq.FileMetaData, trailer: bytes) -> bool:

@@ -1,10 +1,14 @@
 // The native part of bloomline.parquet.
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/vector.h>
+
 #include <algorithm>
 #include <array>
 #include <charconv>
 
 #include "arguments.hpp"
-#include "bloomline/parquet_column.hpp"
+#include "bloomline/detail/parquet_in_list.hpp"
 #include "classes/bindings.hpp"
 #include "keys/column_values.hpp"
 #include "keys/key.hpp"
@@ -56,14 +60,15 @@ std::optional<std::string> parse_uuid(std::string text) {
   return bytes;
 }
 
-// The values of an IN predicate, hashed for one column. Only one thread uses it.
-class ParquetPredicate {
+// An InList of Python's keys. One thread fills it, and any number may then read it.
+class ParquetPredicate : public detail::parquet::InList {
  public:
   ParquetPredicate(nb::handle physical_type, std::int32_t type_length, nb::handle logical_type,
                    bool is_signed, std::int32_t scale, nb::handle unit, bool has_legacy_calendar)
-      : type_{parse_name(physical_type, kPhysicalTypeNames, kParquetCall, "physical_type"),
-              type_length, parse_logical_type(logical_type, is_signed), scale,
-              parse_time_unit(unit)},
+      : InList({parse_name(physical_type, kPhysicalTypeNames, kParquetCall, "physical_type"),
+                type_length, parse_logical_type(logical_type, is_signed), scale,
+                parse_time_unit(unit)}),
+        type_length_(static_cast<std::size_t>(type_length)),
         has_legacy_calendar_(has_legacy_calendar) {}
 
   // Python objects may differ in type, so each is a column of one row.
@@ -82,36 +87,24 @@ class ParquetPredicate {
     } while (batch.read_next_part());
   }
 
-  [[nodiscard]] bool always_matches() const noexcept { return always_matches_; }
-
-  [[nodiscard]] bool check_stored_filter(const nb::bytes& stored) const {
-    const Bytes bytes(stored.data(), stored.size());
-    const auto filter = ParquetColumnFilterView::open(type_, bytes, bytes.size());
-    return std::ranges::any_of(
-        probes_, [&](const ParquetColumnProbe& probe) { return filter.check_any(probe); });
-  }
-
  private:
   void add_column(const Column& column) {
     const KeyCategory category = get_category(column);
-    if (category == KeyCategory::text && type_.type_length > 0) {
+    if (category == KeyCategory::text && type_length_ > 0) {
       add_fixed_length_strings(column);
       return;
     }
-    add_probe(column);
-    if (category == KeyCategory::time && has_legacy_calendar_) {
-      always_matches_ |= has_time_before(column, kLegacyCalendarEndDays);
+    add_keys(column.data());
+    if (category == KeyCategory::time && has_legacy_calendar_ &&
+        has_time_before(column, kLegacyCalendarEndDays)) {
+      add_ambiguous_key();
     }
-  }
-
-  void add_probe(const Column& column) {
-    always_matches_ |= probes_.emplace_back(type_, column).always_matches();
   }
 
   // Restores what sources drop from the values of a FIXED_LEN_BYTE_ARRAY: NumPy strips trailing
   // zero bytes, and DuckDB exports a UUID as text. Such a string could match nothing as it is.
   void add_fixed_length_strings(const Column& column) {
-    const auto length = static_cast<std::size_t>(type_.type_length);
+    const std::size_t length = type_length_;
     const Column values = get_values(column);
     validate_column(values, kParquetCall);
     const ValueReader reader(values);
@@ -129,7 +122,8 @@ class ParquetPredicate {
         validity[i / 8] |= static_cast<std::uint8_t>(1U << i % 8);
       }
     });
-    add_probe(replace_values(column, Column::fixed_width(bytes, length).with_validity(validity)));
+    const Column padded = Column::fixed_width(bytes, length).with_validity(validity);
+    add_keys(replace_values(column, padded).data());
   }
 
   void add_decoded(std::monostate) {}
@@ -146,7 +140,7 @@ class ParquetPredicate {
     std::array<std::byte, 32> unscaled{};
     // No column of keys is wider, but a DOUBLE or a long DECIMAL could represent the value.
     if (value.unscaled.size() > unscaled.size()) {
-      always_matches_ = true;
+      add_ambiguous_key();
       return;
     }
     if (value.unscaled.back() >= std::byte{0x80}) unscaled.fill(std::byte{0xff});
@@ -154,24 +148,40 @@ class ParquetPredicate {
     add_column(Column::from_decimals(unscaled, unscaled.size(), value.scale));
   }
 
-  ParquetColumnType type_;
+  std::size_t type_length_;
   bool has_legacy_calendar_;
-  std::vector<ParquetColumnProbe> probes_;
-  bool always_matches_ = false;
 };
+
+Bytes view_bytes(const nb::bytes& bytes) { return {bytes.data(), bytes.size()}; }
 
 }  // namespace
 
 void bind_parquet(nb::module_& module) {
+  using Self = const ParquetPredicate&;
+  using Candidates = ParquetPredicate::Candidates;
   nb::class_<ParquetPredicate>(module, "ParquetPredicate")
       .def(nb::init<nb::handle, std::int32_t, nb::handle, bool, std::int32_t, nb::handle, bool>())
       .def("add_value", &ParquetPredicate::add_value, nb::arg("key").none())
       .def("add_array", &ParquetPredicate::add_array)
+      .def("sort_values", &ParquetPredicate::sort_values)
       .def("always_matches", &ParquetPredicate::always_matches)
-      .def("check_stored_filter", &ParquetPredicate::check_stored_filter);
-  module.def("get_parquet_stored_size", [](const nb::bytes& prefix) {
-    return parquet_stored_size({prefix.data(), prefix.size()});
-  });
+      .def("__len__", &ParquetPredicate::size)
+      .def("intersects", [](Self self, Self other) { return self.intersects(other); })
+      .def("find_candidates",
+           [](Self self, const nb::bytes& min, const nb::bytes& max) {
+             return self.find_candidates({min.c_str(), min.size()}, {max.c_str(), max.size()});
+           })
+      .def("check_filter",
+           [](Self self, Candidates candidates, const nb::bytes& stored) {
+             return self.check_filter(candidates, view_bytes(stored));
+           })
+      .def("locate_blocks", &ParquetPredicate::locate_blocks)
+      .def("check_blocks", [](Self self, Candidates candidates, std::size_t stored_size,
+                              const nb::bytes& contents) {
+        return self.check_blocks(candidates, stored_size, view_bytes(contents));
+      });
+  module.def("get_parquet_stored_size",
+             [](const nb::bytes& prefix) { return parquet_stored_size(view_bytes(prefix)); });
 }
 
 }  // namespace bloomline::python
