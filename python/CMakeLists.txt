@@ -43,7 +43,8 @@ target_link_libraries(bloomline-python PRIVATE bloomline::bloomline bloomline_no
 target_compile_options(bloomline-python PRIVATE ${warning_options} $<$<CONFIG:Release>:-O2>)
 
 # These have no binding templates, and their loops need the vectorizer.
-set_source_files_properties(src/keys/column_values.cpp src/keys/text_normalizer.cpp
+set_source_files_properties(src/keys/column_values.cpp src/keys/numpy_column.cpp
+                            src/keys/text_normalizer.cpp
                             PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 
 set(package_root ${CMAKE_CURRENT_BINARY_DIR}/package)

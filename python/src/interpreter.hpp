@@ -45,10 +45,12 @@ inline void check_signals() {
   if (PyErr_CheckSignals() != 0) throw nb::python_error();
 }
 
+// The number of Python objects that a loop reads between two calls of check_signals.
+inline constexpr std::size_t kSignalCheckInterval = 16384;
+
 // A loop over Python objects calls this with the index of each, so that Ctrl-C interrupts it.
 inline void check_signals_periodically(std::size_t index) {
-  constexpr std::size_t kInterval = 16384;
-  if (index % kInterval == kInterval - 1) [[unlikely]] {
+  if (index % kSignalCheckInterval == kSignalCheckInterval - 1) [[unlikely]] {
     check_signals();
   }
 }
@@ -67,7 +69,7 @@ class Buffer {
   [[nodiscard]] Bytes get_bytes() const { return {view_.buf, static_cast<std::size_t>(view_.len)}; }
 
  private:
-  Py_buffer view_{};
+  Py_buffer view_;  // The exporter sets every field.
 };
 
 // A new, uninitialized NumPy array, whose `dtype` must correspond to T.

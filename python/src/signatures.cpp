@@ -16,16 +16,13 @@ struct FunctionWrapper {
   PyObject base;
   vectorcallfunc call;
   PyObject* function;
+  vectorcallfunc call_function;
 };
-
-PyObject* get_wrapped_function(PyObject* wrapper) noexcept {
-  return reinterpret_cast<FunctionWrapper*>(wrapper)->function;
-}
 
 PyObject* forward_call(PyObject* wrapper, PyObject* const* arguments, std::size_t argument_count,
                        PyObject* keyword_names) {
-  return PyObject_Vectorcall(get_wrapped_function(wrapper), arguments, argument_count,
-                             keyword_names);
+  const auto& fields = *reinterpret_cast<FunctionWrapper*>(wrapper);
+  return fields.call_function(fields.function, arguments, argument_count, keyword_names);
 }
 
 PyObject* bind_to_instance(PyObject* wrapper, PyObject* instance, PyObject*) {
@@ -35,11 +32,13 @@ PyObject* bind_to_instance(PyObject* wrapper, PyObject* instance, PyObject*) {
 PyObject* get_described_attribute(PyObject* wrapper, void* name) {
   const nb::object module = nb::steal(PyImport_ImportModule("bloomline._signatures"));
   if (!module.is_valid()) return nullptr;
-  return PyObject_CallMethod(module.ptr(), "get_attribute", "Os", get_wrapped_function(wrapper),
+  return PyObject_CallMethod(module.ptr(), "get_attribute", "Os",
+                             reinterpret_cast<FunctionWrapper*>(wrapper)->function,
                              static_cast<const char*>(name));
 }
 
 PyGetSetDef describe_attribute(const char* name) {
+  // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): the getter only reads its closure.
   return {name, get_described_attribute, nullptr, nullptr, const_cast<char*>(name)};
 }
 
@@ -77,6 +76,7 @@ void wrap_functions(nb::handle scope, nb::handle wrapper_type) {
         steal_or_throw(PyType_GenericAlloc(reinterpret_cast<PyTypeObject*>(wrapper_type.ptr()), 0));
     auto& fields = *reinterpret_cast<FunctionWrapper*>(wrapper.ptr());
     fields.call = forward_call;
+    fields.call_function = PyVectorcall_Function(member.ptr());
     fields.function = member.inc_ref().ptr();
     if (scope.is_type() && !nb::hasattr(member.type(), "__get__")) {
       wrapper = steal_or_throw(PyStaticMethod_New(wrapper.ptr()));

@@ -164,21 +164,25 @@ void KeyBatch::read_separate_columns(nb::handle columns) {
   hashed_.hashes.reserve(static_cast<std::size_t>(Py_SIZE(sequence)));
   bool has_text = false;
   // Python code that runs here may change the list, so its size is read again each time.
-  for (Py_ssize_t i = 0; i < Py_SIZE(sequence); ++i) {
-    PyObject* const* const items = PySequence_Fast_ITEMS(sequence);
-    if (i + kObjectPrefetchDistance < Py_SIZE(sequence)) {
-      const auto* const object = reinterpret_cast<const char*>(items[i + kObjectPrefetchDistance]);
-      __builtin_prefetch(object);
-      __builtin_prefetch(object + sizeof(PyASCIIObject) + 8);
+  for (Py_ssize_t i = 0; i < Py_SIZE(sequence); check_signals()) {
+    const Py_ssize_t end = i + Py_ssize_t{kSignalCheckInterval};
+    for (; i < std::min(end, Py_SIZE(sequence)); ++i) {
+      PyObject* const* const items = PySequence_Fast_ITEMS(sequence);
+      if (i + kObjectPrefetchDistance < Py_SIZE(sequence)) {
+        const auto* const object =
+            reinterpret_cast<const char*>(items[i + kObjectPrefetchDistance]);
+        __builtin_prefetch(object);
+        __builtin_prefetch(object + sizeof(PyASCIIObject) + 8);
+      }
+      const bool is_integer = PyLong_CheckExact(items[i]);
+      if (std::uint64_t key_hash = 0; try_hash_common_key(items[i], rules, key_hash)) {
+        has_text |= !is_integer;
+        hashed_.hashes.push_back(key_hash);
+      } else {
+        append_key(nb::borrow(items[i]));
+      }
     }
-    const bool is_integer = PyLong_CheckExact(items[i]);
-    if (std::uint64_t key_hash = 0; try_hash_common_key(items[i], rules, key_hash)) {
-      has_text |= !is_integer;
-      hashed_.hashes.push_back(key_hash);
-    } else {
-      append_key(nb::borrow(items[i]));
-    }
-    check_signals_periodically(static_cast<std::size_t>(i));
+    if (i < end) break;
   }
   if (has_text) widen_domain(KeyDomain::other);
 }

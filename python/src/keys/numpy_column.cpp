@@ -17,7 +17,9 @@ constexpr char kTextCode = 'w';
 constexpr char kVoidCode = 'x';
 
 char parse_type_code(std::string_view format) {
-  format.remove_prefix(std::min(format.find_first_not_of("@=<0123456789"), format.size()));
+  if (format.size() > 1) {
+    format.remove_prefix(std::min(format.find_first_not_of("@=<0123456789"), format.size()));
+  }
   return format.size() == 1 && std::string_view("?bhilqBHILQefdswx").contains(format[0]) ? format[0]
                                                                                          : '\0';
 }
@@ -169,7 +171,7 @@ Column NumpyColumn::read_fixed_size_values(const std::byte* items, std::size_t r
       return Column::fixed_width({items, row_count * get_item_size()}, get_item_size());
     default: break;
   }
-  const bool is_signed = std::string_view("bhilq").contains(type_code_);
+  const bool is_signed = type_code_ >= 'a';  // The other codes are capitals, and '?'.
   switch (get_item_size()) {
     case 1: return view_integers<std::int8_t>(items, row_count, is_signed);
     case 2: return view_integers<std::int16_t>(items, row_count, is_signed);
