@@ -62,4 +62,20 @@ struct ValueTraits {
   std::unreachable();
 }
 
+// Returns the distance in bytes between the elements of `array.data`. It is 0 for booleans, which
+// are bits, and for string objects, whose layout only the host knows.
+[[gnu::always_inline]] inline std::size_t get_stride(const ValueArray& array) {
+  using enum ValueType;
+  switch (array.type) {
+    case boolean:
+    case string_object: return 0;
+    case decimal:
+    case fixed_width: return array.width;
+    case offsets32: return sizeof(std::int32_t);
+    case offsets64: return sizeof(std::int64_t);
+    default:
+      return get_traits(array.type).is_indirect ? sizeof(ByteSlice) : get_traits(array.type).size;
+  }
+}
+
 }  // namespace bloomline::detail

@@ -38,14 +38,6 @@ HWY_NOINLINE void gather_entries(const void* values, const std::uint32_t* indice
   if (count % 2 != 0) copy_entry(SelectedRows{indices}[count - 1], count - 1);
 }
 
-// Returns the distance in bytes between the values of `array`.
-HWY_INLINE std::size_t get_stride(const ValueArray& array) {
-  using enum ValueType;
-  if (array.type == decimal || array.type == fixed_width) return array.width;
-  if (array.type == offsets32 || array.type == offsets64) return array.type == offsets32 ? 4 : 8;
-  return get_traits(array.type).is_indirect ? sizeof(ByteSlice) : get_traits(array.type).size;
-}
-
 inline void gather_values(const ValueRange& range, std::byte* buffer) {
   const ValueArray& array = *range.array;
   const auto gather = [&]<std::size_t kSize, std::size_t kStride = kSize>() HWY_ATTR {

@@ -44,18 +44,6 @@ void add_builder_rows(Builder& self, nb::handle keys) {
   add_builder_keys(self, keys, context);
 }
 
-// The library does not compare the key kinds, but here the keys of `other` could not be checked.
-void merge_builders(FilterBuilder& builder, const FilterBuilder& other) {
-  const KeyKind kind = builder.key_kind();
-  const KeyKind other_kind = other.key_kind();
-  if (kind != other_kind && kind != KeyKind::unspecified && other_kind != KeyKind::unspecified) {
-    throw Error(Error::Code::incompatible,
-                std::string("merge: the builders differ in key_kind: '") + get_name(kind) +
-                    "' and '" + get_name(other_kind) + "'");
-  }
-  builder.merge(other);
-}
-
 // Loads a pickle of release 0.2.0: (fpr, max_bytes, options, hashes or None for pass-all).
 void set_builder_state(Builder& uninitialized, const nb::tuple& state) {
   Builder restored =
@@ -130,9 +118,11 @@ void bind_builder(nb::module_& module) {
   define_key_rules(cls);
   define_storage(cls);
   define_deserialize(cls);
-  define_combination(cls, "merge", "__or__", "__ior__", merge_builders,
-                     "Add the keys of the builder `other`, as `|=` does. The key kinds and "
-                     "normalizations must agree.");
+  define_combination(
+      cls, "merge", "__or__", "__ior__",
+      [](FilterBuilder& builder, const FilterBuilder& other) { builder.merge(other); },
+      "Add the keys of the builder `other`, as `|=` does. The key kinds and "
+      "normalizations must agree.");
   define_getter(cls, "estimate_count", &FilterBuilder::estimate_count,
                 "Return the number of distinct keys: exact up to 8,192, and estimated above.");
   define_getter(cls, "passes_all", &FilterBuilder::passes_all,

@@ -28,21 +28,6 @@ bool has_nan(const Column& column) {
   return result != 0;
 }
 
-// Returns the bytes between consecutive elements of `values.data`, or 0 if they are not whole
-// bytes.
-std::size_t get_stride(const detail::ValueArray& values) {
-  using enum detail::ValueType;
-  switch (values.type) {
-    case boolean: return 0;
-    case offsets32: return sizeof(std::int32_t);
-    case offsets64: return sizeof(std::int64_t);
-    case arrow_view: return 16;
-    case decimal:
-    case fixed_width: return values.width;
-    default: return detail::get_traits(values.type).size;
-  }
-}
-
 }  // namespace
 
 KeyCategory get_category(const Column& column) {
@@ -87,7 +72,7 @@ Column slice_column(const Column& column, std::size_t first_row, std::size_t row
     data.values.value_count = row_count;
     data.values.validity.bit_offset += first_row;
     if (data.values.type == detail::ValueType::boolean) data.values.bit_offset += first_row;
-    skip_rows(data.values.data, get_stride(data.values));
+    skip_rows(data.values.data, detail::get_stride(data.values));
   }
   return Column(data);
 }
