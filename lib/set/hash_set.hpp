@@ -1,4 +1,4 @@
-// The project's one hash table: an exact set of 64-bit hashes with a fixed capacity.
+// An exact set of 64-bit hashes with a fixed capacity.
 #pragma once
 
 #include <algorithm>

@@ -118,11 +118,9 @@ void bind_builder(nb::module_& module) {
   define_key_rules(cls);
   define_storage(cls);
   define_deserialize(cls);
-  define_combination(
-      cls, "merge", "__or__", "__ior__",
-      [](FilterBuilder& builder, const FilterBuilder& other) { builder.merge(other); },
-      "Add the keys of the builder `other`, as `|=` does. The key kinds and "
-      "normalizations must agree.");
+  define_merge(cls,
+               "Add the keys of the builder `other`, as `|=` does. The key kinds and "
+               "normalizations must agree.");
   define_getter(cls, "estimate_count", &FilterBuilder::estimate_count,
                 "Return the number of distinct keys: exact up to 8,192, and estimated above.");
   define_getter(cls, "passes_all", &FilterBuilder::passes_all,
