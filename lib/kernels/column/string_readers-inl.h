@@ -162,8 +162,9 @@ struct ArrowViewReader : ViewReaderBase {
   [[nodiscard]] HWY_INLINE std::uint32_t is_invalid(std::size_t row) const {
     const bool fits =
         fits_buffer(get_field(row, 2), std::size_t{get_size(row)} + get_field(row, 3));
-    return (get_size(row) > kMaxWindowSize) &
-           (((get_field(row, 0) | get_field(row, 3)) > INT32_MAX) | !fits);
+    const bool is_long = get_size(row) > kMaxWindowSize;
+    const bool is_negative = (get_field(row, 0) | get_field(row, 3)) > INT32_MAX;
+    return is_long & (is_negative | !fits);
   }
 
   // Adjacent views nearly always share a buffer. This vectorizes, and is_invalid does not.
