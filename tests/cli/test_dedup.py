@@ -26,6 +26,16 @@ class DedupTest(CommandTestCase):
         ):
             self.assertEqual(int(subprocess.check_output(["wc", "-l"], stdin=process.stdout)), 3e7)
 
+    def test_numbers_with_one_library_hash_are_distinct(self):
+        lines = b"-1\n18446744073709551615\n1.5\n4609434218613702656\n0\n"
+        repeats = b"-1e0\n15e-1\n-0.0\n-0e0\n"
+        command = "dedup --keys numbers --state numbers.state"
+        self.assertEqual(self.run_cli(command, lines + repeats), lines)
+        golden_path = Path(__file__).parents[1] / "format/golden/v3-exact-set-numbers.bloom"
+        self.assertEqual(Path("numbers.state").read_bytes(), golden_path.read_bytes())
+        self.assertEqual(self.run_cli(command, repeats + lines + b"-2\n"), b"-2\n")
+        self.assertEqual(self.run_cli("check numbers.state", lines + b"-3\n"), lines)
+
     def test_the_first_empty_line_is_printed(self):
         for options in ("", "--fpr 1e-6", "--keys numbers", "--trim"):
             self.assertEqual(self.run_cli(f"dedup {options}", b"1\n\n2\r\n\r\n"), b"1\n\n2\n")

@@ -108,6 +108,12 @@ class GoldenTest(unittest.TestCase):
         self.assertEqual(len(stored.entries), len(strings))
         self.assertTrue(all(stored.check(key) for key in strings))
 
+    def test_exact_set_of_numbers(self) -> None:
+        stored = reader.ExactSet((GOLDEN_DIRECTORY / "v3-exact-set-numbers.bloom").read_bytes())
+        keys = [-1, 2**64 - 1, 1.5, 4609434218613702656, 0]
+        self.assertEqual(len(stored.entries), len(keys))
+        self.assertTrue(all(stored.check(key) for key in keys))
+
     def test_filter_index(self) -> None:
         stored = reader.FilterIndex((GOLDEN_DIRECTORY / "v3-index.bloom").read_bytes())
         self.assertEqual((stored.header.entry_count, stored.header.block_count), (65, 2))

@@ -31,6 +31,7 @@ FORM_LIST, FORM_BITMAP, FORM_FILTER, FORM_SPARSE_FILTER, FORM_BOUNDS = range(5)
 MAX_COUNT = 2**32 - 1
 HEADER_FORMAT = struct.Struct("<8sH6BQIIQdQQ")
 
+KEY_KIND_NUMBERS = 2
 Key = int | float | Decimal | bytes
 
 
@@ -314,7 +315,12 @@ class ExactSet:
         require(sum(map(mix, self.entries)) & MASK == header.content_checksum, "content checksum")
 
     def check(self, key: Key) -> bool:
-        return mix(hash_key(key) ^ mix(self.header.seed)) in self.entries
+        key_hash = hash_key(key)
+        if self.header.key_kind == KEY_KIND_NUMBERS and not isinstance(key, bytes):
+            is_whole = -(2**64) < key < 2**64 and key == int(key)
+            tag = int(key < 0) if is_whole else 2
+            key_hash = combine(tag, key_hash) if tag else key_hash
+        return mix(key_hash ^ mix(self.header.seed)) in self.entries
 
 
 class FilterIndex:

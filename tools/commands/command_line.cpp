@@ -212,7 +212,7 @@ void declare_dedup(CLI::App& command, Arguments& arguments) {
   add_option(command, "--fpr", kFpr, arguments.fpr,
              "Use a Bloom filter, which may drop this fraction of the distinct lines");
   add_option(command, "--state", kFilterPath, arguments.filter_path,
-             "Remember the printed lines in this file, which is created if it is missing");
+             "Record the printed lines in this file, which is created if it is missing");
   add_option(command, "-n,--count", kCount, arguments.key_count,
              "With --fpr: the expected number of distinct lines, which saves time and memory");
   add_option(command, "--seed", kCount, arguments.filter_options.seed,

@@ -21,12 +21,13 @@ struct DedupState {
 };
 
 DedupState create_state(const Arguments& arguments) {
-  const KeyFormat key_format = apply_default_key_kind(arguments.key_format);
+  KeyFormat key_format = apply_default_key_kind(arguments.key_format);
   const bloomline::Options options = store_key_format(key_format, arguments.filter_options);
   if (!arguments.fpr) {
     // These are no errors, because the output is at least as exact as they ask for.
     if (arguments.key_count) print_warning("--count has no effect without --fpr");
     if (options.seed != 0) print_warning("--seed changes no output without --fpr");
+    key_format.tags_numbers = true;
     return {key_format, ExactSet(options)};
   }
   return {key_format, create_scalable_filter(arguments.key_count.value_or(kDefaultInitialKeyCount),

@@ -76,8 +76,10 @@ int run_merge(const Arguments& arguments) {
   } else if (auto* const counting = std::get_if<CountingFilter>(&first.filter)) {
     merge_parts(*counting, arguments, output);
   } else {
-    throw_error("{} is of kind {}, which does not merge; use `bloomline add` instead",
-                arguments.part_paths[0], get_kind_name(first.info.kind));
+    throw_error(
+        "{} is of kind {}, which does not merge; use `bloomline add` with the keys of the other "
+        "parts",
+        arguments.part_paths[0], get_kind_name(first.info.kind));
   }
   return kExitSuccess;
 }

@@ -27,7 +27,8 @@ KeyFormat resolve_key_format(const KeyFormat& requested, const bloomline::Stored
   const KeyFormat format{
       .kind = info.key_kind == KeyKind::unspecified ? requested.kind : info.key_kind,
       .ignores_case = info.key_normalization.ignore_case,
-      .trims = info.key_normalization.trim};
+      .trims = info.key_normalization.trim,
+      .tags_numbers = info.kind == bloomline::Kind::exact_set};
   if (format.kind == KeyKind::unspecified) {
     throw_error("{} does not store its key kind; use --keys text or --keys numbers", filter_path);
   }

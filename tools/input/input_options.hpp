@@ -51,6 +51,7 @@ struct KeyFormat {
   bloomline::KeyKind kind = bloomline::KeyKind::unspecified;
   bool ignores_case = false;
   bool trims = false;
+  bool tags_numbers = false;  // For an exact set. See hash_number.
 
   [[nodiscard]] bool is_numeric() const { return kind == bloomline::KeyKind::numbers; }
   [[nodiscard]] bool ignores_outer_whitespace() const { return trims || is_numeric(); }

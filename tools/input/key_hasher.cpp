@@ -45,7 +45,7 @@ HashedKeys KeyHasher::hash_keys(std::span<std::string_view> records,
   if (valid_count < key_count) {
     result.error.emplace(
         std::format("{} is not a number: expected a decimal such as 42, -1.5 or 2e9, and an "
-                    "integer must fit in 64 bits. To skip a header, use --header or --skip-lines",
+                    "integer must fit in 64 bits. If it is a header, use --header or --skip-lines",
                     quote_excerpt(keys[valid_count])),
         records[valid_count].data());
   }
@@ -61,7 +61,7 @@ std::size_t KeyHasher::compute_hashes(std::span<const std::string_view> keys) {
   if (hashes_.size() < keys.size()) hashes_.resize(keys.size());
   if (format_.is_numeric()) {
     for (std::size_t i = 0; i < keys.size(); ++i) {
-      const std::optional hash = hash_number(keys[i]);
+      const std::optional hash = hash_number(keys[i], format_.tags_numbers);
       if (!hash && !keys[i].empty()) return i;
       hashes_[i] = hash ? *hash : bloomline::hash(keys[i]);
     }

@@ -17,6 +17,9 @@ std::optional<Number> parse_number(std::string_view text) {
 
 // The library's hash of the decimal number that `text` spells. The result is empty if `text` is no
 // number, or is an integer that does not fit in 64 bits.
-std::optional<std::uint64_t> hash_number(std::string_view text);
+//
+// That hash is one for -1 and 2^64 - 1, and for a fraction and the integer of its bits. With
+// `tags_numbers`, such pairs collide only by chance, as docs/format.md specifies for an exact set.
+std::optional<std::uint64_t> hash_number(std::string_view text, bool tags_numbers);
 
 }  // namespace cli

@@ -153,13 +153,14 @@ void TableReader::validate_field_count(std::string_view record) const {
   if (field_count > layout_.column_index && !has_extra_values && !is_unsplit) return;
   std::string expectation = "the table has several columns";
   if (has_extra_values) {
-    expectation = std::format("the table has {} column(s)", max_field_count_);
+    expectation = std::format("the table's column count is {}", max_field_count_);
   } else if (field_count <= layout_.column_index) {
     expectation = std::format("the key is in column {}", layout_.column_index + 1);
   }
-  throw_record_error(record, std::format("{}, but there are {} field(s)", expectation, field_count),
-                     std::format("if {} is not the delimiter, use --delimiter",
-                                 format_delimiter(layout_.delimiter)));
+  throw_record_error(
+      record, std::format("{}, but the field count is {}", expectation, field_count),
+      std::format("quote a field that contains {}, or use --delimiter if that is not the delimiter",
+                  format_delimiter(layout_.delimiter)));
 }
 
 // R writes no name for its first column, so the header of a numbered column may be narrower than
