@@ -7,7 +7,7 @@ array, or an object with the Arrow PyCapsule interface. Every object may be shar
 The modules `bloomline.parquet` and `bloomline.spark` are imported separately.
 """
 
-from bloomline._files import load
+from bloomline._loading import load
 from bloomline._native import (
     NULL_HASH,
     CountingFilter,

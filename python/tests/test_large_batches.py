@@ -304,3 +304,52 @@ def test_batch_past_the_capacity_warns_once(filter_class, call, capacity):
         assert [(item.category, item.filename) for item in caught] == [(RuntimeWarning, __file__)]
         assert f"{call}: the filter was sized for {capacity} keys" in str(caught[0].message)
         bloom_filter.clear()
+
+
+def test_iterator_whose_iter_restarts_it_is_read_once():
+    class Numbers:
+        restart_count = 0
+
+        def __iter__(self):
+            self.restart_count += 1
+            assert self.restart_count == 1
+            self.numbers = iter(range(2 * PART_ROW_COUNT + 5))
+            return self
+
+        def __next__(self):
+            return next(self.numbers)
+
+    assert bloomline.hash_batch(Numbers()).tolist() == list(range(2 * PART_ROW_COUNT + 5))
+
+
+@pytest.mark.parametrize("is_stream", [False, True])
+def test_key_rules_apply_after_a_chunk_with_an_empty_dictionary(is_stream):
+    def make_keys(values):
+        values = pa.array(values)
+        chunks = [pa.nulls(PART_ROW_COUNT, values.type), values]
+        table = pa.table({"key": pa.chunked_array([each.dictionary_encode() for each in chunks])})
+        return table.to_reader() if is_stream else table["key"]
+
+    with pytest.raises(TypeError, match="key_kind is 'text'"):
+        Filter.with_bytes(64, key_kind="text").check_batch(make_keys([1]))
+    builder = FilterBuilder(0.01, key_normalization=bloomline.KeyNormalization(ignore_case=True))
+    builder.add_batch(make_keys(["A"]))
+    runtime_filter = builder.build_runtime_filter()
+    assert "a" in runtime_filter
+    assert runtime_filter.get_bounds() is None
+
+
+def test_sigint_reaches_the_wakeup_descriptor_once():
+    reader, writer = os.pipe2(os.O_NONBLOCK)
+    previous_descriptor = signal.set_wakeup_fd(writer)
+    previous_handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            threading.Timer(0.05, os.kill, (os.getpid(), signal.SIGINT)).start()
+            Filter.with_bytes(4096).add_batch(np.broadcast_to(1, 2**45))
+        assert os.read(reader, 8) == bytes([signal.SIGINT])
+    finally:
+        signal.signal(signal.SIGINT, previous_handler)
+        signal.set_wakeup_fd(previous_descriptor)
+        os.close(reader)
+        os.close(writer)

@@ -25,6 +25,7 @@ from bloomline import (
     KeyNormalization,
     RuntimeFilter,
     ScalableFilter,
+    _saving,
 )
 
 GOLDEN_DIRECTORY = Path(__file__).parents[2] / "tests/format/golden"
@@ -322,7 +323,7 @@ def test_add_of_the_command_shares_the_lock_and_leaves_a_mapping(cls, tmp_path):
     path = tmp_path / "stored"
     cls.for_fpr(99, 0.001).save(path)
     mapped = bloomline.load(path, mmap=True)
-    with bloomline._files._hold_lock(path):
+    with _saving._hold_lock(path):
         arguments = [os.environ["BLOOMLINE_COMMAND"], "add", "--keys", "text", path]
         process = subprocess.Popen(arguments, stdin=subprocess.PIPE)
         with pytest.raises(subprocess.TimeoutExpired):
@@ -334,3 +335,19 @@ def test_add_of_the_command_shares_the_lock_and_leaves_a_mapping(cls, tmp_path):
     expected.add("eve")
     assert bloomline.load(path) == expected
     assert "eve" not in mapped
+
+
+def test_save_from_a_signal_handler_is_not_replaced_by_an_older_state(tmp_path, monkeypatch):
+    path, bloom_filter = tmp_path / "keys.bloom", bloomline.Filter.with_bytes(4096)
+    call_interruptibly = _saving.call_interruptibly
+
+    def write_and_run_handler(write):
+        call_interruptibly(write)
+        if "late" not in bloom_filter:
+            bloom_filter.add("late")
+            bloom_filter.save(path)
+
+    monkeypatch.setattr(_saving, "call_interruptibly", write_and_run_handler)
+    bloom_filter.save(path)
+    assert "late" in bloomline.load(path)
+    assert list(tmp_path.iterdir()) == [path]

@@ -154,7 +154,7 @@ def _prefetch_footers(fragments: list[Any]) -> Iterator[None]:
 
     def load_footers() -> None:
         for fragment in fragments:
-            with suppress(*_READ_ERRORS):  # The caller meets the error again, and reports it.
+            with suppress(*_READ_ERRORS):  # The caller gets the same exception, and reports it.
                 fragment.ensure_complete_metadata()
 
     with ThreadPoolExecutor(1) as pool:

@@ -163,7 +163,7 @@ class RowGroupSelector:
         ):
             stored = b"".join(islice(contents, len(ranges) or 1))
             may_match = predicate.check_blocks(candidates, length, stored) if ranges else None
-            if may_match is None:  # The filter is read whole, or has an unusual header.
+            if may_match is None:  # The filter is read whole, or has a non-canonical header.
                 try:
                     stored = reader.read_range(start, start + length) if ranges else stored
                     may_match = predicate.check_filter(candidates, stored)

@@ -24,7 +24,7 @@ void add_key(Self& self, nb::handle key) {
 
 // Adds are commutative, so threads can share those of a Filter. In one that is far larger than the
 // cache they lock blocks. In a smaller one they would take one another's cache lines, so each fills
-// a copy, as far as the copies and their merge are cheap beside the keys.
+// a copy, as far as the copies and their merge are cheap relative to the keys.
 void add_slices(Filter& filter, SliceLoop& loop, std::size_t row_count) {
   constexpr std::size_t kMinSharedBytes = std::size_t{64} << 20;
   constexpr std::size_t kMaxCopiedBytes = std::size_t{256} << 20;

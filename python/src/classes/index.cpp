@@ -40,7 +40,7 @@ nb::object make_index(nb::handle filters) {
     sources.push_back(nb::cast<const Synchronized<Filter>*>(item));
     max_size_bytes = std::max(max_size_bytes, sources.back()->get_size_bytes());
   }
-  // An index has room for a multiple of 64 filters.
+  // An index stores a multiple of 64 filters.
   return call_interruptibly(max_size_bytes * (sources.size() + 63),
                             [owners, sources] { return nb::cast(copy_into_index(sources)); });
 }

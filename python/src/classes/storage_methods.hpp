@@ -137,7 +137,7 @@ void define_storage(nb::class_<Self>& cls) {
       .def(
           "save",
           [](nb::handle self, nb::handle path) {
-            import_from("bloomline._files", "save_object")(self, path);
+            import_from("bloomline._saving", "save_object")(self, path);
           },
           nb::arg("path"),
           "Write the stored form to `path`, which may be a binary file object.\n\n"
@@ -146,8 +146,8 @@ void define_storage(nb::class_<Self>& cls) {
       .def_static(
           "load",
           [](nb::handle path, const nb::kwargs& keywords) {
-            return import_from("bloomline._files", "load_object")(nb::type<Self>(), path,
-                                                                  **keywords);
+            return import_from("bloomline._loading", "load_object")(nb::type<Self>(), path,
+                                                                    **keywords);
           },
           nb::arg("path"), nb::arg("keywords"),
           "Do what `bloomline.load` does, but raise ValueError for a file of another class.");

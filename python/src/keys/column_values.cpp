@@ -7,6 +7,7 @@
 #include "base/value_traits.hpp"
 #include "bloomline/builder.hpp"
 #include "bloomline/error.hpp"
+#include "kernels/pipeline/tuning.hpp"
 
 namespace bloomline::python {
 namespace {
@@ -18,9 +19,11 @@ std::int64_t count_units_per_day(TimeUnit unit) {
 
 // The loop is branch-free, so that it vectorizes.
 template <class Float>
-bool has_nan(const Column& column) {
+bool may_have_nan_value(const Column& column) {
   const ValueReader reader(column);
   const std::size_t value_count = column.data().values.value_count;
+  // Each slice of an encoded column has all its values, and a scan of those would be quadratic.
+  if (value_count > column.size()) return true;
   Float result = 0;
   for (std::size_t i = 0; i < value_count; ++i) {
     result = std::isnan(reader.load<Float>(i)) ? 1 : result;
@@ -42,8 +45,8 @@ KeyCategory get_category(const Column& column) {
 bool may_have_nan(const Column& column) {
   using enum detail::ValueType;
   const detail::ValueType type = column.data().values.type;
-  return type == float16 || (type == float32 && has_nan<float>(column)) ||
-         (type == float64 && has_nan<double>(column));
+  return type == float16 || (type == float32 && may_have_nan_value<float>(column)) ||
+         (type == float64 && may_have_nan_value<double>(column));
 }
 
 bool may_have_missing_values(const Column& column) {
@@ -78,11 +81,10 @@ Column slice_column(const Column& column, std::size_t first_row, std::size_t row
 }
 
 std::size_t get_min_slice_size(const Column& column) {
-  constexpr std::size_t kMaxSharedValueCount = 131072;  // See docs/design.md.
   const std::size_t value_count = column.data().values.value_count;
   const bool is_dictionary = column.data().encoding == detail::RowEncoding::dictionary;
-  if (!is_dictionary || value_count > kMaxSharedValueCount) return 0;
-  return std::min(128 * value_count, 32 * kMaxSharedValueCount);
+  if (!is_dictionary || value_count > detail::kMaxDictionaryTableSize) return 0;
+  return std::min(128 * value_count, 32 * detail::kMaxDictionaryTableSize);
 }
 
 Column get_values(const Column& column) {
@@ -127,7 +129,8 @@ CountType read_counts(const Column& column, std::span<std::uint64_t> counts) {
     value_type = value_type == time32 ? int32 : int64;
   } else if (value_type == uint64) {
     count_type = {CountType::Kind::unsigned_integer};
-  } else if (value_type <= int64 || value_type == boolean) {
+  } else if (value_type == boolean ||
+             detail::get_traits(value_type).category == detail::ValueCategory::integer) {
     count_type = {CountType::Kind::signed_integer};
   }
   // An integer is its own hash.

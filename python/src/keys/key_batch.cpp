@@ -18,7 +18,13 @@ constexpr std::size_t kPartRowCount = 65536;
 
 KeyCategory KeyColumn::get_category() const {
   if (row_count == 0 || is_hashed) return KeyCategory::null;
-  return numpy != nullptr ? numpy->get_category() : python::get_category(chunks.front().values);
+  if (numpy != nullptr) return numpy->get_category();
+  // A chunk with an empty dictionary has the null type.
+  for (const Chunk& chunk : chunks) {
+    const KeyCategory category = python::get_category(chunk.values);
+    if (category != KeyCategory::null) return category;
+  }
+  return KeyCategory::null;
 }
 
 const KeyColumn::Chunk& KeyColumn::find_chunk(std::size_t row) const noexcept {
@@ -40,6 +46,7 @@ bool KeyBatch::read_next_part() {
   hashed_ = {};
   incomplete_rows_ = {};
   arrow_ ? read_arrow_part(*arrow_) : read_objects(iterator_, kPartRowCount);
+  apply_key_rules();
   return size() != 0;
 }
 
@@ -57,7 +64,7 @@ std::size_t KeyBatch::find_slice_end(std::size_t first_row, std::size_t max_size
   return std::min(end_row, first_row + max_size);
 }
 
-// Raises unless the key kind allows the columns. Every part of a stream has the same types.
+// Raises unless the key kind allows the columns.
 void KeyBatch::apply_key_rules() {
   const bool has_rows = columns_.size() > 1;
   if (!has_rows && context_.rules.kind == KeyKind::unspecified &&
@@ -197,8 +204,10 @@ void KeyBatch::read_objects(nb::handle keys, std::size_t max_row_count) {
       read_sequence(keys.ptr(), rules);
     }
   } else {
-    for (const nb::handle key : keys) {
-      append_key(key);
+    // The `__iter__` of an iterator may restart it, so a later part must not call that.
+    nb::iterator key = keys.is(iterator_) ? nb::borrow<nb::iterator>(keys) : nb::iter(keys);
+    for (; key != nb::iterator::sentinel(); ++key) {
+      append_key(*key);
       if (hashed_.hashes.size() == max_row_count) break;
       check_signals_periodically(hashed_.hashes.size());
     }

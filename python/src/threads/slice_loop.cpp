@@ -9,8 +9,8 @@ namespace {
 // The hashes of a slice stay in the L2 cache.
 constexpr std::size_t kSliceRowCount = 32768;
 
-// A call starts its own threads and joins them, so that a forked child has no pool to repair. These
-// limits keep the time to start them small beside their work.
+// A call starts its own threads and joins them, so that a forked child has no pool to reinitialize.
+// These limits keep the time to start them small relative to their work.
 constexpr std::size_t kMinParallelRowCount = 1'000'000;
 constexpr std::size_t kMinRowsPerThread = 2 * kSliceRowCount;
 
@@ -51,7 +51,12 @@ bool SliceLoop::is_interrupted() noexcept {
   }
   restore_thread(thread_state_);
   const bool is_pending = PyOS_InterruptOccurred() != 0;
-  if (is_pending) PyErr_SetInterrupt();
+  if (is_pending) {
+    // An event loop has already received the signal through its wakeup descriptor.
+    const int wakeup_descriptor = PySignal_SetWakeupFd(-1);
+    PyErr_SetInterrupt();
+    PySignal_SetWakeupFd(wakeup_descriptor);
+  }
   PyEval_SaveThread();
   last_poll_time_ = std::chrono::steady_clock::now();
   return is_pending;
