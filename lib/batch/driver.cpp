@@ -61,6 +61,7 @@ void compute_prefix_xor(std::span<std::uint64_t> words) {
   const ColumnData& column = keys.column;
   BLOOMLINE_DECLARE_CHUNK_SOURCE(runs, kernels, run_values);
   ChunkBitmap run_hits{};
+  const ValueArray end_array = get_index_array(column);
   const HashBuffer run_ends = runs.get_hash_buffer();  // It is free once the runs are probed.
   const std::size_t max_word_count = ceil_div(std::min(kInPlaceChunkSize, column.row_count), 64);
   auto* const hits = BLOOMLINE_STACK_ARRAY(std::uint64_t, max_word_count);
@@ -80,7 +81,8 @@ void compute_prefix_xor(std::span<std::uint64_t> words) {
         if (const std::uint64_t* const valid = runs.get_validity()) {
           kernels.apply_null_policy(valid, runs.get_count(), column.nulls_pass, run_hits.data());
         }
-        load_integers(kernels, column, runs.get_values(), run_ends.data());
+        kernels.hash_values({&end_array, runs.get_values().first, runs.get_count()},
+                            run_ends.data());
         run = 0;
       }
       // The word stays in a register, so that short runs do not depend on one another's stores.

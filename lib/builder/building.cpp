@@ -69,15 +69,15 @@ Filter FilterBuilder::build_for_fpr(std::uint64_t key_count, const Options& opti
                                     std::uint64_t min_size_bytes) const {
   const double fpr = compute_fpr();
   const bool is_exact = key_count <= detail::kMaxExactCount;
-  while (true) {
-    // About 3%, which is twice the standard error of the estimate.
-    if (!is_exact) key_count += key_count / 32;
+  // The first margin is about 3%, twice the standard error of the estimate, and each retry doubles
+  // it. The filter's own estimate of the count is not used, because it depends on the C library.
+  for (std::uint64_t divisor = 32;; divisor = std::max<std::uint64_t>(divisor / 2, 1)) {
+    if (!is_exact) key_count += key_count / divisor;
     Shape shape = Filter::shape_for_fpr(key_count, fpr, options);
     shape.size_bytes = std::max(shape.size_bytes, min_size_bytes);
     Filter filter(detail::FilterFactory<Kind::blocked>::allocate(shape, options, {key_count, fpr}));
     if (state_.collector != nullptr) state_.collector->add_to(detail::Access::get_data(filter));
     if (is_exact || filter.estimate_fpr() <= fpr) return filter;
-    key_count = std::max(key_count, filter.estimate_count());
   }
 }
 

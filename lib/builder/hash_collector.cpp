@@ -77,7 +77,7 @@ HashSpan HashCollector::add(HashSpan hashes, bool is_sketched) {
     hashes = drop_front(
         hashes, set_.get_capacity() != 0 ? insert_hashes(set_, hashes) : log_.append(hashes));
     if (hashes.count == 0) return hashes;
-    if (!make_room(hashes)) break;
+    if (!try_grow(hashes)) break;
   }
   return try_add_to_bitmap(hashes) ? HashSpan{} : hashes;
 }
@@ -108,14 +108,13 @@ bool HashCollector::try_add_to_bitmap(const HashSpan& pending) {
 
 std::uint64_t HashCollector::get_bitmap_span_limit() const noexcept {
   static_assert(2 * kMaxBitmapBitsPerKey / 8 <= kMaxBytesPerKey / 2);
-  return kMaxBitmapBitsPerKey *
-         std::min(max_count_, RangeBitmap::kMaxSpan / 2 / kMaxBitmapBitsPerKey);
+  return kMaxBitmapBitsPerKey * std::min(max_count_, kMaxBitmapSpan / 2 / kMaxBitmapBitsPerKey);
 }
 
 bool HashCollector::is_dense(const HashBounds& bounds, std::optional<std::uint64_t> count) const {
-  return bounds.get_span() < (count ? std::clamp(*count * kMaxBitmapBitsPerKey,
-                                                 kMaxCachedBitmapBits, RangeBitmap::kMaxSpan)
-                                    : get_bitmap_span_limit());
+  return bounds.get_span() <
+         (count ? std::clamp(*count * kMaxBitmapBitsPerKey, kMaxCachedBitmapBits, kMaxBitmapSpan)
+                : get_bitmap_span_limit());
 }
 
 bool HashCollector::merge_sketch(const HashCollector& other) {
@@ -130,7 +129,7 @@ bool HashCollector::merge_sketch(const HashCollector& other) {
   return true;
 }
 
-bool HashCollector::make_room(const HashSpan& pending) {
+bool HashCollector::try_grow(const HashSpan& pending) {
   // Chosen keys can raise an estimate without limit, so the entries bound it.
   std::uint64_t count =
       std::min<std::uint64_t>(estimate_for_growth(pending),
@@ -158,7 +157,7 @@ bool HashCollector::make_room(const HashSpan& pending) {
   return true;
 }
 
-// The two containers together reach kMaxBytesPerKey, so the sketch waits on the stack.
+// The two containers together reach kMaxBytesPerKey, so the sketch is copied to the stack.
 void HashCollector::move_log_to_set(std::size_t expected_count) {
   std::optional<HyperLogLog> sketch;
   if (sketch_ != nullptr) sketch = *sketch_;
@@ -237,13 +236,13 @@ HashSet HashCollector::copy_to_set(const HashSpan& pending, std::size_t expected
   // The margin is four standard errors of the estimate.
   for (std::size_t capacity = expected_count + expected_count / 16 + 1;; capacity *= 2) {
     HashSet set(capacity, memory);
-    bool has_room = true;
+    bool has_capacity = true;
     const auto insert_span = [&](const HashSpan& hashes) {
-      has_room = has_room && insert_hashes(set, hashes) == hashes.count;
+      has_capacity = has_capacity && insert_hashes(set, hashes) == hashes.count;
     };
     for_each_span(insert_span, kShortSpanSize);
     insert_span(pending);
-    if (has_room) return set;
+    if (has_capacity) return set;
   }
 }
 

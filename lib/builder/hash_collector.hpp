@@ -1,4 +1,4 @@
-// The keys of a FilterBuilder, while its byte limit has room for them.
+// The keys of a FilterBuilder, while they fit its byte limit.
 #pragma once
 
 #include <optional>
@@ -33,7 +33,7 @@ class HashCollector {
   HashCollector& operator=(const HashCollector&) = delete;
   ~HashCollector();
 
-  // Adds `hashes`, and returns those for which it has no room, because estimate_count() would
+  // Adds `hashes`, and returns those for which it has no capacity, because estimate_count() would
   // exceed `max_count` and they are not dense. After that, and after std::bad_alloc, it may only be
   // read or destroyed. `is_sketched` says that merge_sketch has counted them.
   [[nodiscard]] HashSpan add(HashSpan hashes, bool is_sketched);
@@ -64,7 +64,7 @@ class HashCollector {
 
  private:
   // Returns false if the count with `pending` exceeds max_count_.
-  bool make_room(const HashSpan& pending);
+  bool try_grow(const HashSpan& pending);
   // Returns false if the hashes with `pending` are not dense.
   bool try_add_to_bitmap(const HashSpan& pending);
   [[nodiscard]] std::uint64_t get_bitmap_span_limit() const noexcept;
@@ -89,7 +89,7 @@ class HashCollector {
   std::uint64_t max_count_;
   HashLog log_;
   HashSet set_;
-  RangeBitmap* bitmap_ = nullptr;  // Owned. It has room around `bitmap_bounds_`.
+  RangeBitmap* bitmap_ = nullptr;  // Owned. It has a margin around `bitmap_bounds_`.
   HashBounds bitmap_bounds_;
   // Owned. It lacks only the log's window. It is null while its 4 KiB would break the memory bound.
   HyperLogLog* sketch_ = nullptr;

@@ -46,12 +46,6 @@ void decode_run_rows(const ColumnData& column, const ValueRange& rows, std::uint
 
 }  // namespace
 
-void load_integers(const ColumnKernels& kernels, const ColumnData& column, const ValueRange& range,
-                   std::uint64_t* integers) {
-  const ValueArray array = get_index_array(column);
-  kernels.hash_values({&array, range.first, range.count, range.indices}, integers);
-}
-
 std::int64_t get_run_end(const ColumnData& column, std::size_t run) {
   using enum ValueType;
   switch (column.index_type) {

@@ -16,10 +16,6 @@ inline ValueArray get_index_array(const ColumnData& column) {
           .width = 0};
 }
 
-// Writes the elements of get_index_array(column) that `range` names, at most kChunkSize.
-void load_integers(const ColumnKernels& kernels, const ColumnData& column, const ValueRange& range,
-                   std::uint64_t* integers);
-
 // Returns the end of one run, as a position.
 std::int64_t get_run_end(const ColumnData& column, std::size_t run);
 

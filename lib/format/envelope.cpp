@@ -2,7 +2,6 @@
 
 #include "base/errors.hpp"
 #include "format/header.hpp"
-#include "set/range_bitmap.hpp"
 
 namespace bloomline::detail {
 namespace {
@@ -82,7 +81,7 @@ Bytes EnvelopeReader::read_keys() {
   require(form_ != KeyForm::bounds_only || body_.empty(), "bytes follow the bounds");
   if (form_ == KeyForm::bitmap) {
     const std::uint64_t span = summary_.bounds.get_span();
-    require(span <= RangeBitmap::kMaxSpan && body_.size() == span / 8 + 1,
+    require(span <= kMaxBitmapSpan && body_.size() == span / 8 + 1,
             "the bitmap's length does not match its bounds");
     require((body_.front() & std::byte{1}) != std::byte{0} &&
                 (body_.back() >> span % 8) == std::byte{1},

@@ -77,7 +77,7 @@ FilterStorage read_stored(FilterFamily family, Bytes header_bytes, InputReader r
       describe_filter(family, info.shape, get_stored_options(info), header.sizing_target), nullptr);
   std::uint64_t byte_count = kHeaderBytes + read({filter.blocks, filter.get_size_bytes()});
 
-  // Room for one more entry reveals trailing bytes, for which read_header throws.
+  // Reading one more entry reveals trailing bytes, for which read_header throws.
   const auto entry_buffer =
       std::make_unique_for_overwrite<OverflowEntry[]>(std::size_t{header.entry_count} + 1);
   const std::span entries(entry_buffer.get(), header.entry_count);
@@ -87,15 +87,10 @@ FilterStorage read_stored(FilterFamily family, Bytes header_bytes, InputReader r
       header, std::ranges::fold_left(entries, compute_blocks_checksum(filter), extend_checksum));
 
   std::uint64_t min_index = 0;
-  for (const auto [index, count] : entries) {
-    if (index < min_index || index >= filter.block_count * kCountersPerBlock ||
-        get_counter(filter, index) != kSaturatedCount || count < kSaturatedCount ||
-        count > kStuckCount) {
-      throw_error(Code::corrupt, "corrupt filter: an overflow entry has index {} and count {}",
-                  index, count);
-    }
-    set_exact_count_or_throw(filter, index, static_cast<std::uint32_t>(count));
-    min_index = index + 1;
+  for (const OverflowEntry& entry : entries) {
+    validate_entry(filter, entry, min_index);
+    set_exact_count_or_throw(filter, entry.counter_index, static_cast<std::uint32_t>(entry.count));
+    min_index = entry.counter_index + 1;
   }
   return filter;
 }

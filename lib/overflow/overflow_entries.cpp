@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <utility>
 
 #include "base/bits.hpp"
 #include "base/errors.hpp"
@@ -61,18 +62,22 @@ std::uint32_t find_overflow_count(const FilterData& filter, std::uint64_t counte
              : 0;
 }
 
+void validate_entry(const FilterData& filter, const OverflowEntry& entry, std::uint64_t min_index) {
+  const auto [index, count] = entry;
+  if (index < min_index || index >= filter.block_count * kCountersPerBlock ||
+      get_counter(filter, index) != kSaturatedCount || count < kSaturatedCount ||
+      count > kStuckCount) {
+    throw_error(Code::corrupt,
+                "corrupt filter: an overflow entry has index {} and count {}: expected ascending "
+                "indices of counters at 15, and counts from 15 to {}",
+                index, count, kStuckCount);
+  }
+}
+
 void validate_stored_entries(const FilterData& filter) {
   std::uint64_t min_index = 0;
-  for (const auto [index, count] : get_stored_entries(filter)) {
-    if (index < min_index || index >= filter.block_count * kCountersPerBlock ||
-        get_counter(filter, index) != kSaturatedCount || count < kSaturatedCount ||
-        count > kStuckCount) {
-      throw_error(Code::corrupt,
-                  "corrupt filter: an overflow entry has index {} and count {}: expected ascending "
-                  "indices of counters at 15, and counts from 15 to {}",
-                  index, count, kStuckCount);
-    }
-    min_index = index + 1;
+  for (const OverflowEntry entry : get_stored_entries(filter)) {
+    validate_entry(filter, entry, std::exchange(min_index, entry.counter_index + 1));
   }
 }
 

@@ -24,7 +24,10 @@ std::uint32_t get_counter(const FilterData& filter, std::uint64_t counter_index)
 // Returns the count of the counter's entry, or 0 if it has none.
 std::uint32_t find_overflow_count(const FilterData& filter, std::uint64_t counter_index) noexcept;
 
-// Throws `corrupt` unless the stored entries are ascending, in range, and for counters at 15.
+// Throws `corrupt` unless `entry` is in range, and for a counter at 15 from `min_index` on.
+void validate_entry(const FilterData& filter, const OverflowEntry& entry, std::uint64_t min_index);
+
+// Likewise for the stored entries, which must be ascending.
 void validate_stored_entries(const FilterData& filter);
 
 }  // namespace bloomline::detail

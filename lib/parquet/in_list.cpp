@@ -29,7 +29,7 @@ std::optional<std::string> make_sort_key(const StoredForm& form, std::string pla
 }
 
 // Returns the header that writers give a filter of `stored_size` bytes, if there is one.
-std::optional<EncodedHeader> find_usual_header(std::size_t stored_size) {
+std::optional<EncodedHeader> find_canonical_header(std::size_t stored_size) {
   const std::size_t bitset_size = stored_size - stored_size % kSplitBlockBytes;
   if (bitset_size == 0 || bitset_size > INT32_MAX) return std::nullopt;
   const EncodedHeader header = encode_header(bitset_size);
@@ -104,7 +104,7 @@ bool InList::check_filter(Candidates candidates, Bytes stored) const {
 
 std::vector<std::pair<std::size_t, std::size_t>> InList::locate_blocks(
     Candidates candidates, std::size_t stored_size) const {
-  const std::optional header = find_usual_header(stored_size);
+  const std::optional header = find_canonical_header(stored_size);
   if (!header) return {};
   std::vector<std::pair<std::size_t, std::size_t>> ranges = {{0, header->size}};
   const auto block_count = static_cast<std::uint32_t>(stored_size / kSplitBlockBytes);
@@ -119,7 +119,7 @@ std::vector<std::pair<std::size_t, std::size_t>> InList::locate_blocks(
 // A block is a filter of its own, in which every hash selects that block.
 std::optional<bool> InList::check_blocks(Candidates candidates, std::size_t stored_size,
                                          Bytes contents) const {
-  const std::optional header = find_usual_header(stored_size);
+  const std::optional header = find_canonical_header(stored_size);
   const std::vector<std::uint64_t> hashes = sort_hashes(candidates);
   if (!header || contents.size() != header->size + kSplitBlockBytes * hashes.size() ||
       std::memcmp(contents.data(), header->bytes.data(), header->size) != 0) {

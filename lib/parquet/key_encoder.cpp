@@ -29,7 +29,7 @@ std::uint64_t raise_ten(std::int64_t exponent) {
   return power;
 }
 
-// A null entry may have no value to read, as with an empty dictionary.
+// A null entry may hold any value, which must not send its chunk to a slow path.
 bool is_valid_entry(const ValueRange& values, std::size_t index) {
   return values.valid == nullptr || test_bit(values.valid, index);
 }

@@ -14,7 +14,7 @@ RangeBitmap::RangeBitmap(const HashBounds& bounds, std::pmr::memory_resource* me
       bit_count_(bounds.get_span() + 1),
       memory_(memory),
       words_(reinterpret_cast<std::uint64_t*>(allocate_zeros(get_memory_bytes(), memory))) {
-  assert(!bounds.is_empty() && bounds.get_span() <= kMaxSpan);
+  assert(!bounds.is_empty() && bounds.get_span() <= kMaxBitmapSpan);
   assert(bits.empty() || bits.size() == get_bytes().size());
   std::ranges::copy(bits, reinterpret_cast<std::byte*>(words_));
 }

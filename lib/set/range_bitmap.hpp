@@ -13,11 +13,8 @@ namespace bloomline::detail {
 // bounds is clamped to it, so a check has no branch.
 class RangeBitmap {
  public:
-  // So that the index of every bit fits int32_t.
-  static constexpr std::uint64_t kMaxSpan = INT32_MAX - 1;
-
-  // `bounds` is not empty, and its span is at most kMaxSpan. `bits` is a result of get_bytes() for
-  // those bounds, or is empty for an empty set.
+  // `bounds` is not empty, and its span is at most kMaxBitmapSpan. `bits` is a result of
+  // get_bytes() for those bounds, or is empty for an empty set.
   RangeBitmap(const HashBounds& bounds, std::pmr::memory_resource* memory, Bytes bits = {});
   RangeBitmap(const RangeBitmap&) = delete;
   RangeBitmap& operator=(const RangeBitmap&) = delete;

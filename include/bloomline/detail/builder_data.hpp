@@ -24,6 +24,9 @@ consteval KeyDomain get_key_domain() {
   return std::is_unsigned_v<K> && sizeof(K) == 8 ? KeyDomain::integers : KeyDomain::signed_integers;
 }
 
+// The largest span of bounds that a bitmap can have, so that the index of every bit fits int32_t.
+inline constexpr std::uint64_t kMaxBitmapSpan = INT32_MAX - 1;
+
 // The smallest and the largest of some hashes, read as int64_t. It starts empty.
 struct HashBounds {
   std::int64_t min_hash = INT64_MAX;

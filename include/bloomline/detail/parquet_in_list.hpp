@@ -35,12 +35,12 @@ class BLOOMLINE_API InList {
   [[nodiscard]] bool check_filter(Candidates candidates, Bytes stored) const;
 
   // Returns the ascending byte ranges that decide the same for a filter of `stored_size` bytes:
-  // its header, and a block for each candidate. It returns none if the usual header does not give
-  // that size.
+  // its header, and a block for each candidate. It returns none if the canonical header does not
+  // give that size.
   [[nodiscard]] std::vector<std::pair<std::size_t, std::size_t>> locate_blocks(
       Candidates candidates, std::size_t stored_size) const;
 
-  // `contents` are the bytes of those ranges. It returns nothing if the header is not the usual
+  // `contents` are the bytes of those ranges. It returns nothing if the header is not the canonical
   // one.
   [[nodiscard]] std::optional<bool> check_blocks(Candidates candidates, std::size_t stored_size,
                                                  Bytes contents) const;

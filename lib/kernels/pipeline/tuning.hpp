@@ -46,7 +46,7 @@ inline constexpr std::size_t kMaxDictionaryTableSize = std::size_t{1} << 17;
 
 // Fewer strings than this are hashed one by one, because the passes over a tile have a fixed cost.
 inline constexpr std::size_t kMinTiledStringCount = 32;
-// The stack limit of a call with 64 keys has no room for both those passes and a copy of the tile.
+// The stack limit of a call with 64 keys does not allow both those passes and a copy of the tile.
 inline constexpr std::size_t kMinCopiedTiledStringCount = 65;
 
 // The prefetch distances of a concurrent writer, in groups. That of locks is short, so that another
