@@ -154,7 +154,7 @@ class Filter : public detail::NativeOwnerBase<Filter, FilterView, Kind::blocked>
   }
 
   /// Copies the filter that `serialize_compact` wrote, as `deserialize` does. It has no sizing
-  /// target. Truncated bytes throw `corrupt`, but corrupt blocks are not detected.
+  /// target. Truncated bytes throw `corrupt`, but other corruption may not be detected.
   [[nodiscard]] static Filter deserialize_compact(Bytes bytes,
                                                   std::pmr::memory_resource* memory = nullptr,
                                                   KeyNormalization applied = {}) {

@@ -43,7 +43,7 @@ class PreparedKey {
 /// Returns false only if `key` was never added to the filter whose `serialize_compact` wrote
 /// `compact`, which may have any alignment. It returns true for bytes that are truncated, that have
 /// an unknown version, or that have another key normalization than `key` states. It verifies no
-/// checksum, so corrupt blocks can cause false negatives.
+/// checksum, so corrupt blocks or a corrupt trailer can cause false negatives.
 [[nodiscard]] BLOOMLINE_HOST_INLINE bool check_compact(Bytes compact,
                                                        const PreparedKey& key) noexcept {
   using detail::CompactDescriptor;

@@ -81,7 +81,7 @@ class BLOOMLINE_API RuntimeFilter {  // NOLINT(cppcoreguidelines-special-member-
 
   /// Returns false only if no integer from `min_key` to `max_key`, inclusive, is a key. A range
   /// with `min_key > max_key` is invalid, and checks present unless the filter is empty. So does
-  /// every range if the keys have several columns.
+  /// every range if the keys have several columns. For times and decimals, use `check_ranges`.
   [[nodiscard]] bool check_range(std::int64_t min_key, std::int64_t max_key) const noexcept;
 
   /// Checks the zone maps of a column. Sets bit i of `bitmap` if a value from `min_keys[i]` to

@@ -16,7 +16,7 @@ struct ProbeStatistics {
 /// The state of one scan thread. It selects the rows that may match a `RuntimeFilter`, and has that
 /// class's rules for nulls and for the `rows` and `bitmap` parameters.
 ///
-/// It pauses while the filter does not pay. If 90% of a sample of 4,096 or more rows pass, it
+/// It pauses while the filter excludes few rows. If 90% of a sample of 4,096 or more rows pass, it
 /// passes all rows but nulls for 8 times as many rows, and then samples again. Each further pause
 /// is twice as long, up to 64 samples.
 ///

@@ -34,7 +34,7 @@ BLOOMLINE_API void bloomline_prefetch_prepared(const bloomline_filter* filter,
 /// Returns false only if `key` was never added to the filter whose compact form is at `bytes`, at
 /// any alignment. It returns true for a null pointer, and for bytes that are truncated, that have
 /// an unknown version, or that have another key normalization than `key` states. It verifies no
-/// checksum, so corrupt blocks can cause false negatives.
+/// checksum, so corrupt blocks or a corrupt trailer can cause false negatives.
 BLOOMLINE_API bool bloomline_check_compact(const void* bytes, size_t size,
                                            const bloomline_prepared_key* key);
 
@@ -51,7 +51,7 @@ BLOOMLINE_API bloomline_status bloomline_serialize_compact(const bloomline_filte
                                                            size_t* size);
 
 /// Copies the compact form in `bytes` to a blocked filter, which has no sizing target. It has the
-/// options and errors of `bloomline_deserialize`, but does not detect corrupt blocks.
+/// options and errors of `bloomline_deserialize`, but does not detect all corruption.
 BLOOMLINE_API bloomline_status bloomline_deserialize_compact(const void* bytes, size_t size,
                                                              const bloomline_options* options,
                                                              bloomline_filter** out);
