@@ -2,6 +2,7 @@
 
 #include "base/errors.hpp"
 #include "format/header.hpp"
+#include "kernels/kernel_table.hpp"
 
 namespace bloomline::detail {
 namespace {
