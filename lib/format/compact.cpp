@@ -100,7 +100,7 @@ FilterData open_compact(FilterFamily family, Bytes bytes, KeyNormalization appli
   const auto trailer = parse_trailer(bytes);
   if (!trailer && trailer.error() == TrailerError::wrong_length) {
     throw_error(Code::corrupt,
-                "truncated or corrupt compact filter: bytes.size() is {}, and the bytes do not end "
+                "truncated or corrupt compact filter: the length is {}, and the bytes do not end "
                 "in a trailer for that length",
                 bytes.size());
   }

@@ -152,7 +152,7 @@ std::optional<Kind> parse_identity(Bytes bytes) {
 FileHeader parse_header(Bytes bytes, Code short_input_code) {
   if (bytes.size() < kHeaderBytes) {
     throw_error(short_input_code,
-                "truncated filter: bytes.size() is {}, but the header requires {} bytes",
+                "truncated filter: the length is {}, but the header requires {} bytes",
                 bytes.size(), kHeaderBytes);
   }
   const auto header = load_unaligned<FileHeader>(bytes.data());
@@ -224,7 +224,7 @@ FileHeader read_header(Bytes bytes, Kind expected_kind, std::uint64_t serialized
   validate_identity(bytes, expected_kind);
   const FileHeader header = parse_header(bytes, Code::corrupt);
   if (const std::uint64_t size = to_stored_info(header).serialized_size; serialized_size != size) {
-    throw_error(Code::corrupt, "{}: bytes.size() is {}, but the header states {} bytes",
+    throw_error(Code::corrupt, "{}: the length is {}, but the header states {} bytes",
                 serialized_size < size ? "truncated filter" : "trailing bytes after the filter",
                 serialized_size, size);
   }

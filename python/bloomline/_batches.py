@@ -75,6 +75,8 @@ def prepare_batch(keys: Any, call: str) -> Any:
             return keys.to_list()
         if isinstance(keys, polars.DataFrame) and any(each in unexportable for each in keys.dtypes):
             return _prepare_columns(keys.get_columns(), call)
+        if isinstance(keys, polars.LazyFrame):
+            raise TypeError(f"{call}: keys is a LazyFrame; pass the result of its collect()")
         if isinstance(keys, polars.Series | polars.DataFrame):
             return ArrowValues(keys)
     # The type is inspected because data frames treat unknown attributes as column names.

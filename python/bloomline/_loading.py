@@ -22,6 +22,7 @@ from bloomline._native import (
 from bloomline._types import PathOrFile
 
 _CHUNK_BYTES = 1 << 20
+_COMPRESSION_HINT = "; for a compressed file, pass gzip.open(path) or the like, without mmap"
 
 # The length of a header, the offset of its kind, and the kinds. See docs/format.md.
 _HEADER_BYTES = 64
@@ -47,6 +48,10 @@ def load(path: PathOrFile, mmap: bool = False) -> Any:
 
 def load_object(cls: Any, path: Any, *, mmap: bool = False, **keywords: Any) -> Any:
     """Do what `load` does. `cls` is the expected class or None, and `keywords` are its own."""
+    if isinstance(path, bytes | bytearray | memoryview) and 0 in path:
+        raise ValueError(
+            "load: path is bytes that are not a path; pass a stored form to deserialize"
+        )
     is_file = hasattr(path, "read") and not isinstance(path, os.PathLike)
     name = getattr(path, "name", "the file object") if is_file else os.fsdecode(path)
     with contextlib.nullcontext(path) if is_file else Path(name).open("rb") as file:
@@ -55,7 +60,8 @@ def load_object(cls: Any, path: Any, *, mmap: bool = False, **keywords: Any) -> 
         try:
             return (_map_object if mmap else _read_object)(cls, file, keywords)
         except ValueError as error:
-            error.args = (f"load: {name}: {error}",)
+            hint = _COMPRESSION_HINT if "magic number" in str(error) else ""
+            error.args = (f"load: {name}: {error}{hint}",)
             raise
 
 

@@ -441,3 +441,13 @@ def test_remote_files_are_opened_concurrently(large_files):
     dataset, handler = open_counted_dataset(large_files)
     handler.barrier = threading.Barrier(len(large_files))
     assert prune_dataset(dataset, "key", [1000]).files == ["1.parquet"]
+
+
+def test_rows_of_a_cursor_and_missing_pandas_strings_are_values(tmp_path):
+    write_file(tmp_path / "keys.parquet", ["a", "b", "c"])
+    dataset = ds.dataset(tmp_path)
+    assert read_keys(prune_dataset(dataset, "key", [("a",), math.nan, "c"])) == ["a", "c"]
+    with pytest.raises(TypeError, match="column_name must be one str"):
+        prune_dataset(dataset, ["key"], ["a"])
+    with pytest.raises(TypeError, match="values must be an iterable"):
+        prune_dataset(dataset, "key", 5)

@@ -351,3 +351,12 @@ def test_save_from_a_signal_handler_is_not_replaced_by_an_older_state(tmp_path, 
     bloom_filter.save(path)
     assert "late" in bloomline.load(path)
     assert list(tmp_path.iterdir()) == [path]
+
+
+def test_load_names_the_call_for_stored_bytes_and_compressed_files(tmp_path):
+    stored = bloomline.Filter.with_bytes(4096).serialize()
+    with pytest.raises(ValueError, match="deserialize"):
+        bloomline.load(stored)
+    (tmp_path / "keys.gz").write_bytes(gzip.compress(stored, compresslevel=0))
+    with pytest.raises(bloomline.CorruptFilterError, match="compressed file"):
+        bloomline.load(tmp_path / "keys.gz")

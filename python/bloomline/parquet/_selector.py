@@ -49,6 +49,8 @@ class RowGroupSelector:
     """Applies `column_name IN values` to any number of files, from any number of threads."""
 
     def __init__(self, call: str, column_name: str, values: Batch) -> None:
+        if not isinstance(column_name, str):
+            raise TypeError(f"{call}: column_name must be one str, got {column_name!r}")
         self.call = call
         self.column_name = column_name
         self._values = materialize_values(values, call)

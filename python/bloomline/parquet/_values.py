@@ -1,6 +1,7 @@
 """Converts an IN list for the type of a Parquet column, which may differ between files."""
 
 import json
+import math
 from typing import Any, NamedTuple, Self
 
 import pyarrow as pa
@@ -44,18 +45,27 @@ def materialize_values(values: Batch, call: str) -> Any:
     """Return `values` as a batch that can be read repeatedly, even if it was a stream."""
     if isinstance(values, Hashes):
         raise TypeError(f"{call}: values must not be Hashes: Parquet has its own hash")
-    prepared = prepare_batch(values, call)
+    try:
+        prepared = prepare_batch(values, call)
+    except TypeError as error:
+        raise TypeError(str(error).replace(": keys ", ": values ", 1)) from error
     if isinstance(prepared, ArrowValues):
         return pa.chunked_array(prepared.exporter)
-    return values if isinstance(prepared, NumpyValues | SeparateColumns) else list(prepared)
+    if isinstance(prepared, NumpyValues | SeparateColumns):
+        return values
+    # A database cursor returns each value as a row of one column.
+    return [each[0] if isinstance(each, tuple) and len(each) == 1 else each for each in prepared]
 
 
 def make_predicate(values: Any, column_type: ColumnType) -> ParquetPredicate:
     """Convert a result of `materialize_values`. Raises if a value is invalid for the column."""
     predicate = ParquetPredicate(*column_type)
     if isinstance(values, list):
+        # pandas marks a missing string with NaN.
+        has_strings = column_type.physical_type == "BYTE_ARRAY"
         for value in values:
-            predicate.add_value(value)
+            if not (has_strings and isinstance(value, float) and math.isnan(value)):
+                predicate.add_value(value)
     else:
         predicate.add_array(values)
     predicate.sort_values()

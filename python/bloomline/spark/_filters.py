@@ -67,6 +67,8 @@ def may_contain(
         raise TypeError(f"may_contain: filter must be a filter, got {type(filter).__name__}")
     if not columns:
         raise ValueError("may_contain: columns must have at least one column, got none")
+    if not all(isinstance(column, str | Column) for column in columns):
+        raise TypeError(f"may_contain: columns must each be a name or a Column, got {columns!r}")
     # A worker loads a broadcast once, and a closure for each task. Spark Connect has no broadcasts.
     context = None if is_remote() else SparkSession.active().sparkContext
     holder = context.broadcast(filter) if context else SimpleNamespace(value=copy.deepcopy(filter))

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from pyspark.sql import DataFrame
+from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as sf
 from pyspark.sql.utils import is_remote
 
@@ -37,6 +37,8 @@ def join(
         )
     if how not in _JOIN_TYPES:
         raise ValueError(f"join: how must be 'inner', 'semi' or 'anti', got {how!r}")
+    if isinstance(on, Column):
+        raise TypeError("join: on must be names, or a dict from names in large to names in small")
     original_names: dict[str, str] = {}
     if isinstance(on, Mapping):
         large_names = parse_column_names(list(on), "join", "on")
