@@ -20,6 +20,6 @@ std::optional<Number> parse_number(std::string_view text) {
 //
 // That hash is one for -1 and 2^64 - 1, and for a fraction and the integer of its bits. With
 // `tags_numbers`, such pairs collide only by chance, as docs/format.md specifies for an exact set.
-std::optional<std::uint64_t> hash_number(std::string_view text, bool tags_numbers);
+std::optional<std::uint64_t> hash_number(std::string_view text, bool tags_numbers = false);
 
 }  // namespace cli
