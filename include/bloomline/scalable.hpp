@@ -121,7 +121,7 @@ class ScalableFilter : public detail::FilterBase<detail::ScalableData> {
     return detail::is_equal(left.data_, right.data_);
   }
 
- private:
+  // For the library's own use.
   explicit ScalableFilter(detail::ScalableData data) noexcept : FilterBase(std::move(data)) {}
 };
 

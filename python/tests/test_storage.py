@@ -4,6 +4,7 @@ import errno
 import fcntl
 import gzip
 import io
+import itertools
 import os
 import pickle
 import resource
@@ -13,6 +14,7 @@ import sys
 import threading
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import bloomline
@@ -279,12 +281,23 @@ def test_mapped_filter_keeps_its_keys_when_the_file_is_replaced(cls, tmp_path):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
-@pytest.mark.parametrize("mmap", [False, True])
-@pytest.mark.parametrize("cls", [Filter, CountingFilter, FilterIndex])
+@pytest.mark.parametrize(
+    ("cls", "mmap"),
+    [
+        *itertools.product([Filter, CountingFilter, FilterIndex], [False, True]),
+        (ScalableFilter, False),
+    ],
+)
 def test_load_holds_one_copy_and_a_mapping_none(cls, mmap, tmp_path):
     size_bytes = 1 << 25
     if cls is FilterIndex:
         FilterIndex.from_filters([Filter.with_bytes(size_bytes // 64)]).save(tmp_path / "stored")
+    elif cls is ScalableFilter:
+        scalable_filter = cls.for_fpr(5_000_000, 0.01)
+        scalable_filter.add_batch(np.arange(6_000_000))
+        assert scalable_filter.get_stage_count() == 2
+        scalable_filter.save(tmp_path / "stored")
+        size_bytes = scalable_filter.size_bytes()
     else:
         cls.with_bytes(size_bytes).save(tmp_path / "stored")
     script = f"""

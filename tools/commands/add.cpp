@@ -16,7 +16,7 @@ int run_add(const Arguments& arguments) {
   HashSpool spool(arguments.input, key_format, output);
 
   output.acquire_lock();
-  MutableFilter loaded = load_mutable_filter(path);
+  StoredFilter loaded = load_filter(path);
   if (resolve_key_format(arguments.key_format, loaded.info, path) != key_format) {
     throw_error("{} was replaced by a filter with other key options while the input was read",
                 path);

@@ -18,18 +18,18 @@ bool passes_all(const CountingFilter&) { return false; }
 template <class Result>
 void merge_part(Result& merged, const StoredFilter& part, const std::string& path,
                 const std::string& first_path) {
-  const auto* const view = std::get_if<typename Result::View>(&part.filter);
-  if (view == nullptr) {
+  const auto* const filter = std::get_if<Result>(&part.filter);
+  if (filter == nullptr) {
     throw_error("{} is of kind {}, which does not merge with {}", path,
                 get_kind_name(part.info.kind), first_path);
   }
   // No single key kind would find the keys of both.
-  if (view->key_kind() != merged.key_kind() && !part.passes_all() && !passes_all(merged)) {
+  if (filter->key_kind() != merged.key_kind() && !part.passes_all() && !passes_all(merged)) {
     throw_error("the keys of {} are {}, but those of {} are {}", first_path,
-                get_key_kind_name(merged.key_kind()), path, get_key_kind_name(view->key_kind()));
+                get_key_kind_name(merged.key_kind()), path, get_key_kind_name(filter->key_kind()));
   }
   try {
-    merged.merge(*view);
+    merged.merge(*filter);
   } catch (const bloomline::Error& error) {
     throw_error(
         "{}: {}. Build each part with the same options, and with the total key count as --count",
@@ -70,7 +70,7 @@ int run_merge(const Arguments& arguments) {
   if (!arguments.is_forced) require_filter_or_empty(output);
   output.acquire_lock();  // The output may be one of the parts.
 
-  MutableFilter first = load_mutable_filter(arguments.part_paths[0]);
+  StoredFilter first = load_filter(arguments.part_paths[0]);
   if (auto* const blocked = std::get_if<Filter>(&first.filter)) {
     merge_parts(*blocked, arguments, output);
   } else if (auto* const counting = std::get_if<CountingFilter>(&first.filter)) {

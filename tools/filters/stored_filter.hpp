@@ -29,26 +29,17 @@ class ExactSet : public bloomline::detail::ExactSet {
 // would cause false negatives or SIGBUS.
 struct StoredFilter {
   bloomline::StoredInfo info;
-  std::shared_ptr<char> buffer;  // The bytes of a view.
-  std::variant<bloomline::FilterView, bloomline::CountingFilterView, bloomline::ScalableFilter,
-               ExactSet>
+  std::variant<bloomline::Filter, bloomline::CountingFilter, bloomline::ScalableFilter, ExactSet>
       filter;
 
   [[nodiscard]] bool passes_all() const;
 };
 
-struct MutableFilter {
-  bloomline::StoredInfo info;
-  std::variant<bloomline::Filter, bloomline::CountingFilter, bloomline::ScalableFilter, ExactSet>
-      filter;
-};
-
 // Reads and verifies only the header.
 bloomline::StoredInfo load_filter_info(const std::string& path);
 
-// These throw unless the file is exactly one valid filter.
+// Throws unless the file is exactly one valid filter.
 StoredFilter load_filter(const std::string& path);
-MutableFilter load_mutable_filter(const std::string& path);
 
 void save_filter(const auto& filter, OutputFile& output) {
   output.write([&](const File& file) {

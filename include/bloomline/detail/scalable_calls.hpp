@@ -28,6 +28,9 @@ BLOOMLINE_API ScalableData make_scalable(std::uint64_t initial_key_count, double
                                          const Options& options, std::uint64_t max_bytes);
 BLOOMLINE_API ScalableData read_scalable(Bytes bytes, std::pmr::memory_resource* memory,
                                          std::uint64_t max_bytes, KeyNormalization applied);
+// Does for each stage what read_stored does.
+BLOOMLINE_API ScalableData read_scalable(Bytes header_bytes, InputReader read,
+                                         std::uint64_t max_bytes);
 
 BLOOMLINE_API bool check_hash(const ScalableData& data, std::uint64_t hash) noexcept;
 BLOOMLINE_API bool check_and_add_hash(ScalableData& data, std::uint64_t hash);

@@ -276,6 +276,15 @@ void bind_scalable_filter(nb::module_& module) {
           },
           nb::arg("data"), nb::kw_only(), nb::arg("max_bytes") = nb::none(),
           "Copy the stored filter in `data`, which may then grow up to `max_bytes`.")
+      .def_static(
+          "_read",
+          [](const nb::bytes& header, nb::handle read_chunk, nb::handle max_bytes) {
+            const std::uint64_t limit = parse_max_bytes(max_bytes, "load");
+            return Self{{ScalableFilter(detail::read_scalable(
+                            {header.data(), header.size()}, make_input_reader(read_chunk), limit))},
+                        limit};
+          },
+          nb::arg("header"), nb::arg("read_chunk"), nb::arg("max_bytes") = nb::none())
       .def("__reduce__", [](const Self& self) {
         const nb::dict keywords;
         keywords["max_bytes"] = self.max_bytes;

@@ -76,26 +76,30 @@ nb::object open_in_place(nb::handle data) {
   return deserialize_buffer(data, open, true);
 }
 
-// Reads a stored filter directly into its own memory. `header` is its start, and read_piece(size)
-// returns the next `size` bytes, or fewer at the end.
-template <class T>
-Synchronized<T> read_filter(const nb::bytes& header, nb::handle read_piece) {
-  const auto read = [&](std::span<std::byte> bytes) {
-    constexpr std::size_t kPieceBytes = std::size_t{1} << 20;
+// Returns a detail::InputReader. read_chunk(size) returns the next `size` bytes, or fewer at the
+// end.
+inline auto make_input_reader(nb::handle read_chunk) {
+  return [read_chunk](std::span<std::byte> bytes) {
+    constexpr std::size_t kChunkBytes = std::size_t{1} << 20;
     std::size_t byte_count = 0;
     while (byte_count < bytes.size()) {
-      const std::size_t size = std::min(bytes.size() - byte_count, kPieceBytes);
-      const Buffer buffer(read_piece(size), PyBUF_SIMPLE);
-      const std::size_t piece_size = std::min(size, buffer.get_bytes().size());
-      std::copy_n(buffer.get_bytes().data(), piece_size, &bytes[byte_count]);
-      byte_count += piece_size;
-      if (piece_size < size) break;
+      const std::size_t size = std::min(bytes.size() - byte_count, kChunkBytes);
+      const Buffer buffer(read_chunk(size), PyBUF_SIMPLE);
+      const std::size_t chunk_size = std::min(size, buffer.get_bytes().size());
+      std::copy_n(buffer.get_bytes().data(), chunk_size, &bytes[byte_count]);
+      byte_count += chunk_size;
+      if (chunk_size < size) break;
     }
     return byte_count;
   };
+}
+
+// Reads a stored filter directly into its own memory. `header` is its start.
+template <class T>
+Synchronized<T> read_filter(const nb::bytes& header, nb::handle read_chunk) {
   constexpr Kind kKind = std::same_as<T, CountingFilter> ? Kind::counting : Kind::blocked;
-  return {
-      T(detail::read_stored(detail::get_family<kKind>(), {header.data(), header.size()}, read))};
+  return {T(detail::read_stored(detail::get_family<kKind>(), {header.data(), header.size()},
+                                make_input_reader(read_chunk)))};
 }
 
 template <class Self>
@@ -103,14 +107,14 @@ void write_stored_file(const Self& self, const std::filesystem::path& path) {
   const auto write_file = [&](const auto& filter) {
     // It does not create the file, which an interrupted `save` may already have removed.
     std::ofstream file(path, std::ios::binary | std::ios::in);
-    const auto write_piece = [&](Bytes piece) {
-      file.write(reinterpret_cast<const char*>(piece.data()),
-                 static_cast<std::streamsize>(piece.size()));
+    const auto write_chunk = [&](Bytes chunk) {
+      file.write(reinterpret_cast<const char*>(chunk.data()),
+                 static_cast<std::streamsize>(chunk.size()));
     };
     if constexpr (StreamsStoredForm<Self>) {
-      filter.serialize_to(write_piece);
+      filter.serialize_to(write_chunk);
     } else {
-      write_piece(filter.serialize());
+      write_chunk(filter.serialize());
     }
     file.close();
     if (!file) throw std::system_error(errno, std::generic_category());
