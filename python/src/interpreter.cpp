@@ -35,6 +35,7 @@ void initialize_imports() {
       .incompatible_error = import_from("bloomline._types", "IncompatibleFilterError").release(),
       .check_name = steal_or_throw(PyUnicode_InternFromString("check")).release(),
       .general_add_name = steal_or_throw(PyUnicode_InternFromString("_add")).release(),
+      .set_wakeup_fd = import_from("signal", "set_wakeup_fd").release(),
   };
 }
 

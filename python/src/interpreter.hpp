@@ -19,7 +19,7 @@ struct Imports {
   nb::handle prepare_batch, separate_columns_type, numpy_values_type, arrow_values_type,
       hashes_type;
   nb::handle corrupt_error, incompatible_error;
-  nb::handle check_name, general_add_name;
+  nb::handle check_name, general_add_name, set_wakeup_fd;
 };
 const Imports& get_imports() noexcept;
 void initialize_imports();

@@ -135,7 +135,7 @@ struct GroupCursor {
   HWY_INLINE std::byte* advance_to_block(std::size_t key) {
     run_work(key);
     std::byte* address = group.get_address(blocks, key);
-    // GCC would compute the address of each vector of a block separately, and pair no NEON accesses.
+    // GCC would compute the address of each vector separately, and pair no NEON accesses.
     if constexpr (Layout::kReadsWholeBlock && sizeof(VecU64) < Layout::kBytesPerBlock) {
       asm volatile("" : "+r"(address));
     }

@@ -20,6 +20,16 @@ constexpr std::size_t kSlicesPerSignalCheck = 512;
 
 constexpr std::size_t kMinInterruptibleBytes = std::size_t{16} << 20;
 
+// Makes SIGINT pending again. An event loop has already received it through its wakeup descriptor,
+// so that is unset meanwhile. Not every CPython exports the C function that sets it.
+void restore_interrupt() noexcept {
+  PyObject* const set_wakeup_fd = get_imports().set_wakeup_fd.ptr();
+  const nb::object descriptor = nb::steal(PyObject_CallFunction(set_wakeup_fd, "i", -1));
+  PyErr_SetInterrupt();
+  if (descriptor.is_valid()) Py_XDECREF(PyObject_CallOneArg(set_wakeup_fd, descriptor.ptr()));
+  PyErr_Clear();  // It fails only for a descriptor that was closed.
+}
+
 }  // namespace
 
 SliceLoop::SliceLoop(const KeyBatch& batch, Threads threads, std::size_t row_cost)
@@ -51,12 +61,7 @@ bool SliceLoop::is_interrupted() noexcept {
   }
   restore_thread(thread_state_);
   const bool is_pending = PyOS_InterruptOccurred() != 0;
-  if (is_pending) {
-    // An event loop has already received the signal through its wakeup descriptor.
-    const int wakeup_descriptor = PySignal_SetWakeupFd(-1);
-    PyErr_SetInterrupt();
-    PySignal_SetWakeupFd(wakeup_descriptor);
-  }
+  if (is_pending) restore_interrupt();
   PyEval_SaveThread();
   last_poll_time_ = std::chrono::steady_clock::now();
   return is_pending;
