@@ -3,6 +3,7 @@
 import math
 import unittest
 from collections import Counter
+from collections.abc import Sequence
 from decimal import Decimal
 from pathlib import Path
 
@@ -157,12 +158,13 @@ class GoldenTest(unittest.TestCase):
     def test_key_classes_and_key_fields(self) -> None:
         files = read_golden_files("v3-*")
         strings = [key for key in make_golden_keys() if isinstance(key, bytes)]
-        for name, (keys, expected) in {
+        cases: dict[str, tuple[Sequence[reader.Key], tuple[int, bool, int, int]]] = {
             "unsigned": ([1, 2**63], (1, False, 0, 0)),
             "text": (strings, (2, False, 1, 3)),
             "rows": ([reader.combine(1, 3), reader.combine(2, 4)], (3, False, 0, 0)),
             "given-up": ([-(2**63), 2**63 - 1], (2, True, 0, 0)),
-        }.items():
+        }
+        for name, (keys, expected) in cases.items():
             for kind in ("builder", "runtime"):
                 with self.subTest(name=name, kind=kind):
                     stored = reader.KeyMessage(files[f"v3-{kind}-{name}.bloom"])
