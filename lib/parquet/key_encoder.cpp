@@ -348,8 +348,9 @@ void KeyEncoder::encode_decimals(const ValueRange& values, EncodedChunk& chunk) 
     if (has_floats_) {
       const std::uint64_t bits =
           key_format.widen_to_double(load_unaligned<std::uint64_t>(words, i));
-      if (auto exact = find_exact_decimal(bits, form.scale))
+      if (auto exact = find_exact_decimal(bits, form.scale)) {
         stored = store_decimal(form, *exact, plain);
+      }
       auto rounded = form.scale > 0 ? find_short_decimal(bits, form.scale) : std::nullopt;
       if (const auto other = rounded ? store_decimal(form, *rounded, plain) : std::nullopt) {
         set_bit(chunk.classes.ambiguous, i, stored && stored != other);

@@ -66,7 +66,7 @@ struct LaneLayout : MixedLayout {
     static_assert(kHasBitTest);
     Lane hits = 1;
 #pragma GCC unroll 16
-    for (std::size_t i = 0; i < kK; ++i) {
+    for (std::size_t i = 0; i < std::size_t{kK}; ++i) {
       // For k = 4, a skipped lane leaves its probe to lane i + 4.
       const std::size_t index = kHasSkips ? i + 4 * std::size_t{probes[i] >= kSkipLane} : i;
       hits &= load_lane(index) >> probes[i] % (8 * sizeof(Lane));

@@ -20,22 +20,23 @@ class SelectedRows {
 
   // select(hits) writes the indices of the selected rows within `slice`, and returns how many.
   void add_slice(const KeySlice& slice, auto select) {
-    SliceHits done{.row_count = slice.keys.size()};
+    SliceHits slice_hits{.row_count = slice.keys.size()};
     std::unique_lock lock(mutex_);
     const bool is_next = slice.first_row == done_row_count_;
     std::uint32_t* const output = rows_.elements.data() + hit_count_;
     lock.unlock();
-    if (!is_next) done.buffer = std::make_unique_for_overwrite<std::uint32_t[]>(done.row_count);
-    const std::span hits(is_next ? output : done.buffer.get(), done.row_count);
-    done.hit_count = select(hits);
+    if (!is_next)
+      slice_hits.buffer = std::make_unique_for_overwrite<std::uint32_t[]>(slice_hits.row_count);
+    const std::span hits(is_next ? output : slice_hits.buffer.get(), slice_hits.row_count);
+    slice_hits.hit_count = select(hits);
     if (const auto offset = static_cast<std::uint32_t>(first_row_ + slice.first_row)) {
-      for (std::uint32_t& row : hits.first(done.hit_count)) row += offset;
+      for (std::uint32_t& row : hits.first(slice_hits.hit_count)) row += offset;
     }
     lock.lock();
     if (is_next) {
-      append_hits(done);
+      append_hits(slice_hits);
     } else {
-      pending_.emplace(slice.first_row, std::move(done));
+      pending_.emplace(slice.first_row, std::move(slice_hits));
     }
     while (const auto node = pending_.extract(done_row_count_)) append_hits(node.mapped());
   }
