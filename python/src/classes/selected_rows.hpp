@@ -25,8 +25,9 @@ class SelectedRows {
     const bool is_next = slice.first_row == done_row_count_;
     std::uint32_t* const output = rows_.elements.data() + hit_count_;
     lock.unlock();
-    if (!is_next)
+    if (!is_next) {
       slice_hits.buffer = std::make_unique_for_overwrite<std::uint32_t[]>(slice_hits.row_count);
+    }
     const std::span hits(is_next ? output : slice_hits.buffer.get(), slice_hits.row_count);
     slice_hits.hit_count = select(hits);
     if (const auto offset = static_cast<std::uint32_t>(first_row_ + slice.first_row)) {
